@@ -1,0 +1,21 @@
+module github.com/echo-webmcp/echo-webmcp
+
+go 1.26.0
+
+require (
+	github.com/a-h/templ v0.2.793
+	github.com/andybalholm/cascadia v1.3.5
+	github.com/go-json-experiment/json v1.27.2
+	github.com/invopop/jsonschema v0.14.0
+	github.com/labstack/echo/v4 v4.12.0
+	github.com/redis/go-redis/v9 v9.24.0
+	github.com/tdewolff/minify/v2 v2.25.0
+	golang.org/x/net v0.62.0
+)
+
+require (
+	github.com/bahlo/generic-list-go v0.2.0 // indirect
+	github.com/buger/jsonparser v1.1.2 // indirect
+	github.com/pb33f/ordered-map/v2 v2.3.1 // indirect
+	go.yaml.in/yaml/v4 v4.0.0-rc.2 // indirect
+)
