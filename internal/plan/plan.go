@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Limits that hold for every input, whatever its contract says.
@@ -174,7 +176,23 @@ var (
 )
 
 // IsPassword reports whether a field's name suggests a password.
-func IsPassword(name string) bool { return passwordName.MatchString(name) }
+func IsPassword(name string) bool {
+	return strings.ContainsAny(name, "pP") && passwordName.MatchString(name)
+}
 
 // IsSecret reports whether a field's name suggests a credential or payment detail.
 func IsSecret(name string) bool { return IsPassword(name) || secretName.MatchString(name) }
+
+var separators = strings.NewReplacer("_", " ", "-", " ", ".", " ")
+
+// Words turns a name such as "add_to_cart" into "Add to cart".
+func Words(name string) string { return Capital(separators.Replace(name)) }
+
+// Capital starts a text with a capital letter.
+func Capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}

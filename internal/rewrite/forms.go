@@ -24,7 +24,8 @@ type Annotations struct {
 	// Params holds each field's toolparamdescription, by control name.
 	Params map[string][]byte
 	// Exact withholds the attributes from a form with controls outside the
-	// contract, which the browser would offer to the agent: passwords, honeypots.
+	// contract, which the browser would offer to the agent (passwords, honeypots),
+	// or with a group that has no fieldset to describe it.
 	Exact bool
 }
 
@@ -182,7 +183,7 @@ func grouped(tag []byte) bool {
 func exact(buf []byte, controls []control, a *Annotations) bool {
 	for _, c := range controls {
 		tag := buf[c.start:c.end]
-		if _, declared := a.Params[string(scan.Attribute(tag, "name"))]; !declared && offered(tag) {
+		if _, declared := a.Params[string(scan.Attribute(tag, "name"))]; !declared && offered(tag) || grouped(tag) && c.fieldset == 0 {
 			return false
 		}
 	}

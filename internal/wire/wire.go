@@ -81,10 +81,11 @@ func (c *Call) Parse(header string) {
 }
 
 // A reply to the runtime is a comment at the very start of an HTML response,
-// where no markup of the app or its users can come.
+// where no markup of the app or its users can come. HeaderReply says that it is there.
 const (
-	ReplyOpen  = "<!--webmcp "
-	ReplyClose = "-->"
+	HeaderReply = "Webmcp-Reply"
+	ReplyOpen   = "<!--webmcp "
+	ReplyClose  = "-->"
 )
 
 // Reply is the result of a call and what the runtime should do about it.
@@ -98,6 +99,8 @@ type Reply struct {
 	Goto string `json:"goto,omitempty"`
 	// Follow is set when only the page at Goto can settle the result.
 	Follow bool `json:"follow,omitempty"`
+	// Landed is set when this is the reply of that page.
+	Landed bool `json:"landed,omitempty"`
 	// Notice is the app's message for the person. The agent never gets it.
 	Notice  string          `json:"notice,omitempty"`
 	Confirm *Confirm        `json:"confirm,omitempty"`

@@ -1,0 +1,79 @@
+// Package assets builds the browser runtime from its modules, once, at start-up.
+package assets
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"embed"
+	"encoding/hex"
+	"regexp"
+	"sync"
+
+	"github.com/tdewolff/minify/v2/js"
+)
+
+//go:embed js/*.js
+var sources embed.FS
+
+// entries are the files that browsers load. Each is joined with the modules that it imports.
+var entries = []string{"loader.js", "runtime.js", "dialog.js", "inspector.js"}
+
+// A File is one minified script.
+type File struct{ Text, Gzip []byte }
+
+// A Set is the scripts, by name, and a hash of them all.
+type Set struct {
+	Hash  string
+	Files map[string]File
+}
+
+// Load returns the scripts.
+var Load = sync.OnceValue(func() Set {
+	set, hash := Set{Files: map[string]File{}}, sha256.New()
+	for _, name := range entries {
+		var text, zipped bytes.Buffer
+		if err := js.Minify(nil, &text, bytes.NewReader(bundle(name)), nil); err != nil {
+			panic("webmcp: minifying " + name + ": " + err.Error())
+		}
+		w, _ := gzip.NewWriterLevel(&zipped, gzip.BestCompression)
+		_, _ = w.Write(text.Bytes()) // a Buffer takes every write
+		_ = w.Close()
+		hash.Write(text.Bytes())
+		set.Files[name] = File{text.Bytes(), zipped.Bytes()}
+	}
+	set.Hash = hex.EncodeToString(hash.Sum(nil)[:6])
+	return set
+})
+
+var (
+	importLine = regexp.MustCompile(`(?m)^import \{[^}]*\} from "\./([\w-]+\.js)";$`)
+	exportWord = regexp.MustCompile(`(?m)^export `)
+)
+
+// bundle puts an entry and its imports into one function, where the minifier may
+// shorten their names. So top-level names must differ across modules, imports are
+// not renamed, and an entry exports one function, start.
+func bundle(entry string) []byte {
+	var code []byte
+	included := map[string]bool{}
+	var include func(name string)
+	include = func(name string) {
+		if included[name] {
+			return
+		}
+		included[name] = true
+		source, err := sources.ReadFile("js/" + name)
+		if err != nil {
+			panic("webmcp: " + err.Error())
+		}
+		for _, m := range importLine.FindAllSubmatch(source, -1) {
+			include(string(m[1]))
+		}
+		code = append(code, exportWord.ReplaceAll(importLine.ReplaceAll(source, nil), nil)...)
+	}
+	if include(entry); entry == "loader.js" {
+		return code // a classic script
+	}
+	return append(append([]byte("export const start = (() => {"), code...), "return start})()"...)
+}

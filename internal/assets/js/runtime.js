@@ -1,0 +1,64 @@
+// Starts the runtime and keeps it listening.
+
+import { calls, execute } from "./call.js";
+import { noteInput, watchTyping } from "./controls.js";
+import { watchHtmx } from "./htmx.js";
+import { here, movedTo, readManifests, settings, tools, trustTimings } from "./manifest.js";
+import { answerForm, watchNativeForms } from "./native.js";
+import { probe, reread } from "./page.js";
+import { modes, setLeaving, sync, useExecutor } from "./registry.js";
+import { announceCarried } from "./status.js";
+
+/** @param {Event[]} inputs What was typed before now; the loader goes on adding to it. */
+export async function start(inputs) {
+  if (document.readyState === "loading") {
+    await new Promise((parsed) => document.addEventListener("readystatechange", parsed, { once: true }));
+  }
+  const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  trustTimings([navigation, ...performance.getEntriesByType("resource")]);
+  // Without the response's key, as behind a proxy that drops Server-Timing, only a fresh copy can be believed.
+  if (!readManifests(document)) await reread();
+  else if (navigation?.type === "back_forward") await probe();
+  if (!document.modelContext && settings.polyfill) await import(settings.polyfill).catch(console.warn);
+
+  useExecutor(execute);
+  watchTyping(sync);
+  inputs.forEach(noteInput);
+  inputs.push = () => 0;
+  watchNativeForms();
+  watchHtmx();
+  watchPage();
+  await sync();
+  announceCarried();
+  if (settings.inspector) {
+    const inspection = settings.inspector;
+    import("./inspector.js").then((module) => module.start({ inspection, tools, modes, calls, execute }));
+  }
+  return answerForm;
+}
+
+function watchPage() {
+  let known = here();
+  const follow = () => {
+    if (here() !== known) {
+      known = here();
+      if (!movedTo(known)) probe();
+    }
+    readManifests(document);
+    sync();
+  };
+  new MutationObserver(follow).observe(document, { childList: true, subtree: true });
+  new PerformanceObserver((list) => {
+    trustTimings(list.getEntries());
+    follow();
+  }).observe({ type: "resource" });
+  // The visitor may have signed out since this page was last shown.
+  addEventListener("popstate", () => {
+    follow();
+    probe();
+  });
+  addEventListener("pageshow", (event) => {
+    if (event.persisted) probe().then(() => setLeaving(false));
+  });
+  document.addEventListener("visibilitychange", () => document.hidden || probe());
+}

@@ -1,0 +1,215 @@
+package webmcp
+
+import (
+	"net/http"
+	"net/url"
+	"reflect"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/echo-webmcp/echo-webmcp/internal/budget"
+	"github.com/echo-webmcp/echo-webmcp/internal/plan"
+	"github.com/echo-webmcp/echo-webmcp/toolkit"
+)
+
+// gate stands between a route's middleware and its handler.
+func (m *MCP) gate(c echo.Context, r *route) error {
+	if r.tools == nil {
+		return r.handler(c)
+	}
+	if isMarked(c) {
+		if k := callOf(c); k != nil && !k.landing && k.tool.route == r {
+			return m.admitAgent(c, k)
+		}
+	}
+	if r.people != nil {
+		return m.admitPerson(c, r.people)
+	}
+	return r.handler(c)
+}
+
+// A passage is one request's way through the gate.
+type passage struct {
+	progress
+	m    *MCP
+	c    echo.Context
+	tool *tool
+	submission
+	contract *plan.Plan    // with this visitor's choices
+	input    reflect.Value // a pointer to the decoded input
+}
+
+func (m *MCP) admitAgent(c echo.Context, k *call) error {
+	g := &passage{m: m, c: c, tool: k.tool}
+	g.reached = true
+	defer k.publish(&g.progress)
+
+	if err := g.check(k); err != nil || g.decided {
+		if err != nil {
+			g.decide(m.failure(g.tool, err, false))
+		}
+		return nil
+	}
+	if g.ran = true; !k.publish(&g.progress) {
+		return nil // a timeout has already answered that nothing was done
+	}
+	cookies := len(c.Response().Header()[echo.HeaderSetCookie])
+	err := g.run(k)
+	g.ended = true
+	// A new cookie may mean a new session, which this request cannot see.
+	if k.claims.Held != "" && len(c.Response().Header()[echo.HeaderSetCookie]) == cookies {
+		g.updateTools(k)
+	}
+	return err
+}
+
+func (g *passage) decide(result toolkit.Result) {
+	budget.Fit(&result, g.tool.Budget, !g.tool.hints.ReadOnly)
+	g.reply.Result, g.decided = result, true
+}
+
+// check asks, in order: first time? available? not too often? valid? allowed? confirmed?
+// A repeat is recognised first, because the write itself may have made the tool unavailable.
+func (g *passage) check(k *call) error {
+	m, t := g.m, g.tool
+	if err := g.checkOrigin(); err != nil {
+		return err
+	}
+	visitor := g.identify(&k.claims)
+	if err := g.claimID(k); err != nil || g.decided {
+		return err
+	}
+	if reason := m.withheld(t); reason != "" {
+		return toolkit.Fail(toolkit.Unavailable, "This is not available now: "+reason+".")
+	}
+	if g.limit(visitor); g.decided {
+		return nil
+	}
+	if err := g.validate(false); err != nil {
+		return err
+	}
+	if m.config.Policy != nil {
+		if err := m.config.Policy(g.c, Call{t.Name, t.hints.ReadOnly, t.hints.Consequential, t.hints.Untrusted, g.input.Elem().Interface()}); err != nil {
+			return forbidden(err, "The site does not let an agent do this.")
+		}
+	}
+	var forward func()
+	if t.exposed() {
+		var err error
+		if forward, err = g.translate(); err != nil {
+			return err
+		}
+	}
+	if t.hints.Consequential || k.claims.Question != "" {
+		if err := g.confirm(visitor.id, &k.claims); err != nil || g.decided {
+			return err
+		}
+	}
+	if forward != nil {
+		forward()
+	}
+	return nil
+}
+
+func forbidden(err error, message string) error {
+	if _, shown := refusal(err); shown {
+		return err
+	}
+	return toolkit.Fail(toolkit.Forbidden, message)
+}
+
+func (g *passage) checkOrigin() error {
+	if g.m.config.CrossOrigin.Check(g.c.Request()) != nil {
+		return toolkit.Fail(toolkit.Forbidden, "This request came from another site, so nothing was done.")
+	}
+	return nil
+}
+
+// validate is the part of the gate that holds for people too.
+func (g *passage) validate(person bool) (err error) {
+	t := g.tool
+	if t.When != nil && !t.When(g.c) {
+		return toolkit.Fail(toolkit.Unavailable, "This is not available now, so nothing was done.")
+	}
+	if g.contract = t.input; person && t.exposed() {
+		g.contract = t.wholeInput
+	}
+	if g.contract, err = t.withChoices(g.c, g.contract); err != nil {
+		return err
+	}
+	if err := g.read(g.m, g.c, t, person); err != nil {
+		return err
+	}
+	if t.exposed() {
+		g.input = reflect.ValueOf(new(any))
+	} else {
+		g.input = reflect.New(t.inputType)
+	}
+	in := g.Input
+	if g.m.auditing(g.c, t, !person) {
+		in.Given = &g.record.Fields
+	}
+	if problems := g.contract.Decode(in, g.input.Elem()); problems != nil {
+		return invalid(problems)
+	}
+	for _, name := range t.LogValues {
+		if value, given := g.values()[name]; given {
+			if g.record.Values == nil {
+				g.record.Values = map[string]any{}
+			}
+			g.record.Values[name] = value
+		}
+	}
+	return nil
+}
+
+// values returns the valid input as JSON values, as it was before the handler had it.
+func (g *passage) values() map[string]any {
+	var input any
+	g.contract.Decode(g.Input, reflect.ValueOf(&input).Elem())
+	values, _ := input.(map[string]any)
+	return values
+}
+
+func (g *passage) run(k *call) error {
+	m, c, t := g.m, g.c, g.tool
+	if t.exposed() {
+		return m.safely(func() error { return t.route.handler(c) })
+	}
+	var output any
+	err := m.safely(func() (err error) {
+		output, err = t.do(c, g.input)
+		return err
+	})
+	if err != nil {
+		g.decide(m.failure(t, err, true))
+		return nil
+	}
+	g.decide(m.success(t, output))
+	if t.show == nil || k.claims.Client == "" || t.hints.ReadOnly && k.claims.Show == "" {
+		return nil
+	}
+	k.publish(&g.progress) // the verdict stands, however long showing it takes
+	if t.hints.ReadOnly {
+		g.keepValues(nil)
+	}
+	if err := m.safely(func() error { return t.show(c, output) }); err != nil {
+		m.log.Error("webmcp: showing an outcome failed", "tool", t.Name, "error", err)
+	}
+	return nil
+}
+
+// updateTools saves the runtime a request, where this one has passed all the middleware of the open page.
+func (g *passage) updateTools(k *call) {
+	page, err := url.Parse(k.claims.Page)
+	if err != nil || !strings.HasPrefix(page.Path, "/") {
+		return
+	}
+	if r := g.m.resolve(g.tool.route.host, http.MethodGet, page.EscapedPath()); r != nil && g.tool.route.covers(r) {
+		_ = g.m.safely(func() error {
+			g.reply.Tools = g.m.update(g.c, r.path, k.claims.Held)
+			return nil
+		})
+	}
+}

@@ -1,0 +1,154 @@
+package webmcp
+
+import (
+	"errors"
+	"html/template"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/echo-webmcp/echo-webmcp/internal/budget"
+	"github.com/echo-webmcp/echo-webmcp/internal/outcome"
+	"github.com/echo-webmcp/echo-webmcp/internal/plan"
+	"github.com/echo-webmcp/echo-webmcp/toolkit"
+)
+
+// preparePerson runs ahead of the app's middleware for an unmarked request. Echo's
+// CSRF middleware looks only in a header by default, which a plain form cannot set.
+func (m *MCP) preparePerson(c echo.Context, r *route) {
+	if r == nil || r.people == nil || r.people.exposed() || r.method == http.MethodGet {
+		return
+	}
+	req := c.Request()
+	if len(req.Header["Cookie"]) == 0 || req.Header.Get(m.config.CSRF.Header) != "" {
+		return
+	}
+	var pairs []plan.Pair
+	var err error
+	switch kind, _ := encodingOf(req); kind {
+	case asForm:
+		pairs, err = m.readForm(req)
+	case asMultipart:
+		pairs, err = m.peekMultipart(req)
+	}
+	if i := slices.IndexFunc(pairs, func(p plan.Pair) bool { return p.Name == m.config.CSRF.Field }); err == nil && i >= 0 {
+		req.Header.Set(m.config.CSRF.Header, pairs[i].Value)
+	}
+}
+
+// admitPerson enforces the contract on an unmarked request.
+func (m *MCP) admitPerson(c echo.Context, t *tool) error {
+	g := &passage{m: m, c: c, tool: t}
+	if m.auditing(c, t, false) {
+		g.reply.Result = t.interrupted() // stands if the handler panics
+		defer m.audit(c, t, &g.progress, false, c.Request().Referer(), time.Now())
+	}
+	err := g.checkOrigin()
+	if err == nil {
+		err = g.validate(true)
+	}
+	if form := c.Request().MultipartForm; form != nil {
+		defer form.RemoveAll() //nolint:errcheck // net/http does this only for the request that it made itself
+	}
+	if err != nil {
+		return g.refusePerson(err)
+	}
+	if g.ran = true; t.exposed() {
+		err = t.route.handler(c)
+		g.reply.Result = outcome.Unconfirmed("its answer went to the person")
+		if result, refused := refusal(err); refused {
+			g.reply.Result = result
+		}
+		return err
+	}
+	output, err := t.do(c, g.input)
+	if err != nil {
+		return g.refusePerson(err)
+	}
+	if t.show == nil || g.wantsJSON() {
+		g.reply.Result = m.success(t, output)
+		return sendResult(c.Response(), &g.reply.Result)
+	}
+	if g.reply.Result = (toolkit.Result{Status: toolkit.OK}); t.hints.ReadOnly {
+		g.keepValues(nil)
+	}
+	return t.show(c, output)
+}
+
+func (g *passage) wantsJSON() bool {
+	r := g.c.Request()
+	kind, _ := encodingOf(r)
+	accept := r.Header.Get(echo.HeaderAccept)
+	return (kind == asJSON || strings.Contains(accept, "json")) && !strings.Contains(accept, "html") && len(r.Header["Hx-Request"]) == 0
+}
+
+func (g *passage) refusePerson(err error) error {
+	c, t := g.c, g.tool
+	_, ours := errors.AsType[*toolkit.Error](err)
+	if !ours && !g.wantsJSON() {
+		// The app's own errors are for its own error handler.
+		if g.reply.Result, ours = refusal(err); !ours {
+			g.reply.Result = outcome.Failure(toolkit.Internal, "")
+		}
+		return err
+	}
+	result := &g.reply.Result
+	*result = g.m.failure(t, err, g.ran)
+	budget.Fit(result, t.Budget, false)
+	status := outcome.HTTPStatus(result)
+	switch {
+	case g.wantsJSON():
+		return sendResult(c.Response(), result)
+	case t.Redisplay == nil:
+		var page strings.Builder
+		if err := errorPage.Execute(&page, result); err != nil {
+			return err
+		}
+		return c.HTML(status, page.String())
+	}
+	g.keepValues(result)
+	if len(c.Request().Header["Hx-Request"]) == 0 { // htmx 1 and 2 do not show a 4xx
+		res := c.Response()
+		w := &statusWriter{ResponseWriter: res.Writer, status: status}
+		res.Writer = w
+		defer func() { res.Writer, res.Status = w.ResponseWriter, w.status }()
+	}
+	return t.Redisplay(c)
+}
+
+var errorPage = template.Must(template.New("").Parse(`<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>That did not work</title>
+<h1>That did not work</h1><p>{{.Message}}</p>
+{{with .Fields}}<ul>{{range .}}<li>{{or .Path "The input"}} {{.Message}}</li>{{end}}</ul><p>Go back to correct it; your browser keeps what you typed.</p>{{end}}</html>`))
+
+// A statusWriter gives the refusal's status to a page whose handler says 200.
+type statusWriter struct {
+	http.ResponseWriter
+	status  int
+	written bool
+}
+
+func (w *statusWriter) WriteHeader(status int) {
+	if w.written {
+		return
+	}
+	if w.written = true; status != http.StatusOK {
+		w.status = status
+	}
+	w.ResponseWriter.WriteHeader(w.status)
+}
+
+func (w *statusWriter) Write(p []byte) (int, error) {
+	w.WriteHeader(http.StatusOK)
+	return w.ResponseWriter.Write(p)
+}
+
+func (w *statusWriter) Flush() {
+	w.WriteHeader(http.StatusOK)
+	_ = http.NewResponseController(w.ResponseWriter).Flush()
+}
+
+func (w *statusWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

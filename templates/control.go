@@ -1,0 +1,215 @@
+package templates
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"github.com/echo-webmcp/echo-webmcp/internal/plan"
+)
+
+// A control is what one field needs in order to be written.
+type control struct {
+	*plan.Field
+	path, name, id string
+	label          string
+	kind           string // an input's type, or select, textarea, group or list
+	values         []string
+	problems       []string
+	overrides      []templ.Attributes
+	except         []string
+}
+
+func (f *instance) control(path string, overrides []templ.Attributes) (*control, error) {
+	field := f.Root.Field(path)
+	if field == nil {
+		return nil, fmt.Errorf("templates: form %q has no field %q; a fixed field or a path parameter has no control", f.id, path)
+	}
+	c := &control{Field: field, path: path, name: field.Wire, id: f.id + "-" + path, overrides: overrides}
+	for parent := path; f.Root.Field(parent).Name != parent; {
+		parent = strings.TrimSuffix(parent, "."+f.Root.Field(parent).Name)
+		c.name = f.Root.Field(parent).Wire + "." + c.name
+	}
+	given := attributes(nil).with(overrides)
+	c.id = cmp.Or(given.get("id"), c.id)
+	if c.label = cmp.Or(given.get("label"), field.Title); c.label == "" {
+		c.label = plan.Words(field.Name)
+	}
+	c.kind = cmp.Or(given.get("type"), kindOf(field))
+	if field.Default != "" {
+		c.values = plan.FormValues(field.Default)
+	}
+	for _, attrs := range overrides {
+		if list, isList := attrs["value"].([]string); isList {
+			c.values = list
+		} else if value, ok := attrs["value"]; ok && value != nil {
+			c.values = []string{text(value)}
+		}
+	}
+	if f.sent == nil {
+		return c, nil
+	}
+	// A missing value of a refused form is an unticked box or an emptied field.
+	if sent := f.sent.Values[c.name]; c.kind != "hidden" && (sent != nil || f.sent.Problems != nil && f.Method != "GET") {
+		c.values = sent
+	}
+	for _, p := range f.sent.Problems {
+		if withoutIndex(p.Name) == path {
+			c.problems = append(c.problems, sentence(c.label, p.Value))
+		}
+	}
+	return c, nil
+}
+
+func withoutIndex(path string) string {
+	path, _, _ = strings.Cut(path, "[")
+	return path
+}
+
+// sentence joins a label and a message, unless the message is a sentence already.
+func sentence(label, message string) string {
+	if label == "" || message != "" && message[0] >= 'A' && message[0] <= 'Z' {
+		return plan.Capital(message)
+	}
+	return label + " " + message + "."
+}
+
+var inputTypes = map[string]string{"email": "email", "uri": "url", "date": "date", "time": "time", "date-time": "datetime-local"}
+
+func kindOf(f *plan.Field) string {
+	switch {
+	case f.Is(plan.Boolean):
+		return "checkbox"
+	case f.Enum != nil:
+		return "select"
+	case f.Is(plan.Array) && f.Items.Enum != nil:
+		return "checkbox"
+	case f.Is(plan.Array):
+		return "list"
+	case f.Is(plan.Object):
+		return "group"
+	}
+	return inputType(f.Node, f.Name)
+}
+
+func inputType(n *plan.Node, name string) string {
+	switch {
+	case n.Is(plan.Number):
+		return "number"
+	case n.Format != "":
+		return cmp.Or(inputTypes[n.Format], "text")
+	case n.MaxLength > 255:
+		return "textarea"
+	case plan.IsPassword(name):
+		return "password"
+	}
+	return "text"
+}
+
+func (c *control) value() string {
+	if len(c.values) == 0 || c.kind == "password" {
+		return ""
+	}
+	// These controls take no zone, and the server reads them as UTC.
+	if t, err := time.Parse(time.RFC3339, c.values[0]); c.kind == "datetime-local" && err == nil {
+		return t.UTC().Format("2006-01-02T15:04:05")
+	}
+	if t, err := time.Parse("15:04:05Z07:00", c.values[0]); c.kind == "time" && err == nil {
+		return t.UTC().Format(time.TimeOnly)
+	}
+	return c.values[0]
+}
+
+// common returns the attributes that every kind of control has.
+func (c *control) common() attributes {
+	a := append(make(attributes, 0, 12), plan.Pair{Name: "name", Value: c.name}, plan.Pair{Name: "id", Value: c.id})
+	a.setIf(c.Description != "", "toolparamdescription", c.Description)
+	a.setIf(c.problems != nil, "aria-invalid", "true")
+	a.setIf(c.problems != nil, "aria-describedby", c.id+"-error")
+	return a
+}
+
+// finish applies the caller's attributes, but for those that control has read.
+func (c *control) finish(a attributes) attributes {
+	kept := attributes{}
+	for _, name := range []string{"type", "value", "id"} {
+		if i := a.index(name); i >= 0 && c.overrides != nil {
+			kept = append(kept, a[i])
+		}
+	}
+	if c.overrides != nil {
+		a = a.with(c.overrides)
+		a = slices.DeleteFunc(a, func(p plan.Pair) bool { return slices.Contains([]string{"type", "value", "id", "label"}, p.Name) })
+	}
+	return append(a, kept...)
+}
+
+func (c *control) mustFill() bool { return c.Required && c.Types&plan.Null == 0 }
+
+func (c *control) inputAttributes() attributes {
+	a := c.common()
+	if c.kind == "checkbox" {
+		a.set("type", "checkbox")
+		a.set("value", "true")
+		a.setIf(slices.ContainsFunc(c.values, func(v string) bool { on, _ := plan.ParseBool(v); return on }), "checked", "")
+		a.setIf(c.Enum != nil && !slices.Contains(c.Enum.Values, "false"), "required", "")
+		return a
+	}
+	a.setIf(c.mustFill(), "required", "")
+	if c.kind == "select" {
+		return a
+	}
+	a.setIf(c.kind != "textarea", "type", c.kind)
+	a.setIf(c.kind != "textarea" && c.value() != "", "value", c.value())
+	constrain(&a, c.Node, c.kind)
+	return a
+}
+
+// constrain adds what a browser can check. It never refuses what the server would take,
+// but for maxlength, which counts some emoji as two.
+func constrain(a *attributes, n *plan.Node, kind string) {
+	if kind != "number" && kind != "range" {
+		a.setIf(n.MinLength > 1, "minlength", strconv.Itoa(n.MinLength))
+		a.setIf(n.MaxLength >= 0, "maxlength", strconv.Itoa(n.MaxLength))
+		if n.Pattern != nil && kind != "textarea" {
+			a.set("pattern", n.Pattern.HTML)
+		}
+		return
+	}
+	var step *big.Rat
+	if n.MultipleOf != nil {
+		step = n.MultipleOf.Rat()
+		a.set("step", n.MultipleOf.Plain())
+	} else if n.Is(plan.Integer) {
+		step = big.NewRat(1, 1)
+	} else {
+		a.set("step", "any")
+	}
+	if low := cmp.Or(n.Minimum, n.ExclusiveMinimum); low != nil {
+		a.set("min", onStep(low, n.Minimum == nil, step))
+	}
+	if high := cmp.Or(n.Maximum, n.ExclusiveMaximum); high != nil {
+		a.set("max", high.Plain())
+	}
+}
+
+// onStep raises a lower bound to a multiple of the step, because a browser counts steps from min.
+func onStep(low *plan.Decimal, exclusive bool, step *big.Rat) string {
+	if step == nil {
+		return low.Plain()
+	}
+	steps := new(big.Rat).Quo(low.Rat(), step)
+	if steps.IsInt() && !exclusive {
+		return low.Plain()
+	}
+	floor := new(big.Int).Div(steps.Num(), steps.Denom())
+	first := steps.Mul(new(big.Rat).SetInt(floor.Add(floor, big.NewInt(1))), step)
+	digits, _ := first.FloatPrec()
+	return first.FloatString(digits)
+}
