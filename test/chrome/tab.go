@@ -1,0 +1,257 @@
+package chrome
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/audits"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/webmcp"
+	"github.com/chromedp/chromedp"
+)
+
+// patience bounds every wait: a DevTools call without a deadline can hang across a reload.
+const patience = 15 * time.Second
+
+// A Tab is one visitor, with cookies of their own.
+type Tab struct {
+	t     testing.TB
+	ctx   context.Context
+	crash context.CancelCauseFunc
+
+	mu        sync.Mutex
+	frame     cdp.FrameID
+	tools     map[string]*webmcp.Tool
+	changes   int
+	loads     int
+	responses map[string]chan *webmcp.EventToolResponded
+	faults    []string
+}
+
+// Tab opens a blank tab. The test fails if its pages throw or raise an issue, unless it takes those with Faults.
+func (b *Browser) Tab(t testing.TB) *Tab {
+	t.Helper()
+	if b.once.Do(b.start); b.err != nil {
+		t.Fatal(b.err)
+	}
+	tab := &Tab{t: t, tools: map[string]*webmcp.Tool{}, responses: map[string]chan *webmcp.EventToolResponded{}}
+	ctx, cancel := chromedp.NewContext(b.ctx, chromedp.WithNewBrowserContext(), chromedp.WithNewWindow(true), chromedp.WithListener(tab.hear))
+	tab.ctx, tab.crash = context.WithCancelCause(ctx)
+	t.Cleanup(func() {
+		if faults := tab.Faults(); faults != nil {
+			t.Errorf("the browser complained: %q", faults)
+		}
+		cancel()
+	})
+	tab.must(chromedp.Do(ctx))
+	Send(tab, audits.Enable, cdp.Empty{})
+	if b.WebMCP {
+		Send(tab, webmcp.Enable, cdp.Empty{})
+	}
+	return tab
+}
+
+func (tab *Tab) hear(event any) {
+	tab.mu.Lock()
+	defer tab.mu.Unlock()
+	switch e := event.(type) {
+	case *page.EventFrameNavigated:
+		if e.Frame.ParentID == "" {
+			tab.frame, tab.loads = e.Frame.ID, tab.loads+1
+			clear(tab.tools)
+		}
+	case *webmcp.EventToolsAdded:
+		for _, tool := range e.Tools {
+			tab.tools[tool.Name], tab.changes = tool, tab.changes+1
+		}
+	case *webmcp.EventToolsRemoved:
+		for _, tool := range e.Tools {
+			delete(tab.tools, tool.Name)
+			tab.changes++
+		}
+	case *webmcp.EventToolResponded:
+		tab.response(e.InvocationID) <- e
+	case *inspector.EventTargetCrashed:
+		tab.crash(errors.New("the tab crashed"))
+	case *runtime.EventExceptionThrown:
+		text := e.ExceptionDetails.Text
+		if e.ExceptionDetails.Exception != nil {
+			text += e.ExceptionDetails.Exception.Description
+		}
+		tab.faults = append(tab.faults, text)
+	case *runtime.EventConsoleAPICalled:
+		if len(e.Args) > 0 && strings.Contains(string(e.Args[0].Value), "webmcp") {
+			text := ""
+			for _, arg := range e.Args {
+				text += string(arg.Value) + arg.Description + " "
+			}
+			tab.faults = append(tab.faults, text)
+		}
+	case *audits.EventIssueAdded:
+		text, _ := json.Marshal(e.Issue.Details)
+		if strings.Contains(string(text), "FormModelContext") || e.Issue.Details.ContentSecurityPolicyIssueDetails != nil {
+			tab.faults = append(tab.faults, string(text))
+		}
+	}
+}
+
+func (tab *Tab) response(id string) chan *webmcp.EventToolResponded {
+	if tab.responses[id] == nil {
+		tab.responses[id] = make(chan *webmcp.EventToolResponded, 4)
+	}
+	return tab.responses[id]
+}
+
+// Faults takes the exceptions, runtime warnings, CSP violations and WebMCP form issues so far.
+func (tab *Tab) Faults() []string {
+	tab.mu.Lock()
+	defer tab.mu.Unlock()
+	faults := tab.faults
+	tab.faults = nil
+	return faults
+}
+
+// Counts returns how often the page has loaded and how often its tool list has changed.
+func (tab *Tab) Counts() (loads, changes int) {
+	tab.mu.Lock()
+	defer tab.mu.Unlock()
+	return tab.loads, tab.changes
+}
+
+func (tab *Tab) must(err error) {
+	tab.t.Helper()
+	if err != nil {
+		tab.t.Fatal(err)
+	}
+}
+
+func try[P, R any](tab *Tab, command cdp.Command[P, R], params P) (R, error) {
+	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	defer cancel()
+	return chromedp.Call(ctx, command, params)
+}
+
+// Send runs a DevTools command.
+func Send[P, R any](tab *Tab, command cdp.Command[P, R], params P) R {
+	tab.t.Helper()
+	result, err := try(tab, command, params)
+	tab.must(err)
+	return result
+}
+
+// Until waits for a condition.
+func (tab *Tab) Until(what string, done func() bool) {
+	tab.t.Helper()
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(2 * time.Millisecond) {
+		tab.must(context.Cause(tab.ctx))
+		if time.Now().After(deadline) {
+			body, _ := tab.eval("location.href + '\\n' + document.body.innerText")
+			tab.t.Fatalf("gave up waiting for %s; tools %v; page %s", what, tab.Tools(), body)
+		}
+	}
+}
+
+// Start begins a navigation.
+func (tab *Tab) Start(url string) {
+	tab.t.Helper()
+	// Chromium 156 crashes if a page is left while a form's registration is still queued, with or without this library.
+	tab.Wait(`document.readyState === "complete"`)
+	time.Sleep(50 * time.Millisecond)
+	tab.Load(func() { Send(tab, page.Navigate, page.NavigateParams{URL: url}) })
+}
+
+// Open loads a page and waits for the named tools.
+func (tab *Tab) Open(url string, tools ...string) {
+	tab.t.Helper()
+	tab.Start(url)
+	tab.Wait(`document.readyState === "complete"`)
+	tab.WaitTools(tools...)
+}
+
+// Load does something and waits until it has brought a new document.
+func (tab *Tab) Load(action func()) {
+	tab.t.Helper()
+	before, _ := tab.Counts()
+	action()
+	tab.Until("a new page", func() bool { loads, _ := tab.Counts(); return loads > before })
+}
+
+func (tab *Tab) eval(script string) (string, error) {
+	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	defer cancel()
+	return chromedp.Run(ctx, chromedp.Evaluate[string](
+		"(async () => { const v = await ("+script+"); return typeof v === 'string' ? v : String(JSON.stringify(v)) })()", chromedp.EvalAwaitPromise))
+}
+
+// Eval returns an expression's value: a string as it is, anything else as JSON.
+func (tab *Tab) Eval(script string) string {
+	tab.t.Helper()
+	value, err := tab.eval(script)
+	tab.must(err)
+	return value
+}
+
+// Wait waits until an expression is truthy.
+func (tab *Tab) Wait(script string) {
+	tab.t.Helper()
+	tab.Until(script, func() bool { value, _ := tab.eval("!!(" + script + ")"); return value == "true" })
+}
+
+// WaitText waits until the page shows the text.
+func (tab *Tab) WaitText(text string) {
+	tab.t.Helper()
+	tab.Wait(fmt.Sprintf("document.body.innerText.includes(%q)", text))
+}
+
+// Click clicks an element with the mouse.
+func (tab *Tab) Click(selector string) {
+	tab.t.Helper()
+	var at struct{ X, Y float64 }
+	locate := fmt.Sprintf(`(e => { e.scrollIntoView({block: "center", behavior: "instant"}); const r = e.getBoundingClientRect(), x = r.x + r.width / 2, y = r.y + r.height / 2
+		return e.contains(document.elementFromPoint(x, y)) && {x, y} })(document.querySelector(%q))`, selector)
+	tab.Until("a clickable "+selector, func() bool { value, _ := tab.eval(locate); return json.Unmarshal([]byte(value), &at) == nil })
+	for _, kind := range []input.DispatchMouseEventType{chromedp.MousePressed, chromedp.MouseReleased} {
+		Send(tab, cdp.Command[map[string]any, cdp.Empty]{Method: "Input.dispatchMouseEvent"},
+			map[string]any{"type": kind, "x": at.X, "y": at.Y, "button": "left", "clickCount": 1})
+	}
+}
+
+// Type replaces a control's text as a person would.
+func (tab *Tab) Type(selector, text string) {
+	tab.t.Helper()
+	tab.Click(selector)
+	tab.Eval(fmt.Sprintf("document.querySelector(%q).select()", selector))
+	Send(tab, input.InsertText, input.InsertTextParams{Text: text})
+}
+
+// Screenshot saves the window as a PNG.
+func (tab *Tab) Screenshot(path string) {
+	tab.t.Helper()
+	png, err := chromedp.Run(tab.ctx, chromedp.CaptureScreenshot())
+	tab.must(err)
+	tab.must(os.WriteFile(path, png, 0o644))
+}
+
+// Tools returns the sorted names of the tools that an agent sees.
+func (tab *Tab) Tools() []string {
+	tab.mu.Lock()
+	defer tab.mu.Unlock()
+	names := make([]string, 0, len(tab.tools))
+	for name := range tab.tools {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names
+}
