@@ -16,8 +16,8 @@ import (
 //go:embed js/*.js
 var sources embed.FS
 
-// entries are the files that browsers load. Each is joined with the modules that it imports.
-var entries = []string{"loader.js", "runtime.js", "dialog.js", "inspector.js"}
+// Names are the files that browsers load. Each is joined with the modules that it imports.
+var Names = []string{"loader.js", "runtime.js", "dialog.js", "inspector.js"}
 
 // A File is one minified script.
 type File struct{ Text, Gzip []byte }
@@ -31,7 +31,7 @@ type Set struct {
 // Load returns the scripts.
 var Load = sync.OnceValue(func() Set {
 	set, hash := Set{Files: map[string]File{}}, sha256.New()
-	for _, name := range entries {
+	for _, name := range Names {
 		var text, zipped bytes.Buffer
 		if err := js.Minify(nil, &text, bytes.NewReader(bundle(name)), nil); err != nil {
 			panic("webmcp: minifying " + name + ": " + err.Error())

@@ -79,7 +79,7 @@ func (d *kitDriver) signIn(path, user string) {
 	d.v.Open(path)
 	if path == "/" {
 		d.v.PostJSON("/api/login", map[string]string{"email": user + "@example.com", "password": user + "-password"},
-http.Header{"X-Request-Token": {d.v.Attr("meta[name=request-token]", "content")}})
+			http.Header{"X-Request-Token": {d.v.Attr("meta[name=request-token]", "content")}})
 		return
 	}
 	d.v.Submit("#login", url.Values{"email": {user + "@example.com"}, "password": {user + "-password"}})
