@@ -84,10 +84,25 @@ func parsePairs(text string) ([]plan.Pair, error) {
 		return nil, toolkit.Fail(toolkit.TooLarge, "The form has more than 20,000 fields, so nothing was done.")
 	}
 	pairs := make([]plan.Pair, 0, count)
-	for pair := range strings.SplitSeq(text, "&") {
-		name, value, _ := strings.Cut(pair, "=")
-		if name != "" {
-			pairs = append(pairs, plan.Pair{Name: unescape(name), Value: unescape(value)})
+	start, equals, escaped := 0, -1, false
+	for i := 0; i <= len(text); i++ {
+		switch {
+		case i == len(text) || text[i] == '&':
+			p := plan.Pair{Name: text[start:i]}
+			if equals >= start {
+				p = plan.Pair{Name: text[start:equals], Value: text[equals+1 : i]}
+			}
+			if escaped {
+				p = plan.Pair{Name: unescape(p.Name), Value: unescape(p.Value)}
+			}
+			if p.Name != "" {
+				pairs = append(pairs, p)
+			}
+			start, escaped = i+1, false
+		case text[i] == '=' && equals < start:
+			equals = i
+		case text[i] == '%' || text[i] == '+':
+			escaped = true
 		}
 	}
 	return pairs, nil
@@ -95,9 +110,6 @@ func parsePairs(text string) ([]plan.Pair, error) {
 
 // unescape keeps a stray percent sign as text, as browsers do.
 func unescape(s string) string {
-	if strings.IndexByte(s, '%') < 0 && strings.IndexByte(s, '+') < 0 {
-		return s
-	}
 	if plain, err := url.QueryUnescape(s); err == nil {
 		return plain
 	}

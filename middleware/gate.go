@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
+	"sync"
 
 	"github.com/labstack/echo/v4"
 
@@ -40,8 +41,22 @@ type passage struct {
 	input    reflect.Value // a pointer to the decoded input
 }
 
+var passages = sync.Pool{New: func() any { return new(passage) }}
+
+func (m *MCP) newPassage(c echo.Context, t *tool) *passage {
+	g := passages.Get().(*passage)
+	g.m, g.c, g.tool = m, c, t
+	return g
+}
+
+func (g *passage) release() {
+	*g = passage{}
+	passages.Put(g)
+}
+
 func (m *MCP) admitAgent(c echo.Context, k *call) error {
-	g := &passage{m: m, c: c, tool: k.tool}
+	g := m.newPassage(c, k.tool)
+	defer g.release()
 	g.reached = true
 	defer k.publish(&g.progress)
 
@@ -148,9 +163,13 @@ func (g *passage) validate(person bool) (err error) {
 	}
 	in := g.Input
 	if g.m.auditing(g.c, t, !person) {
-		in.Given = &g.record.Fields
+		in.Given = new([]string)
 	}
-	if problems := g.contract.Decode(in, g.input.Elem()); problems != nil {
+	problems := g.contract.Decode(in, g.input.Elem())
+	if in.Given != nil {
+		g.record.Fields = *in.Given
+	}
+	if problems != nil {
 		return invalid(problems)
 	}
 	for _, name := range t.LogValues {

@@ -6,23 +6,29 @@ import (
 	"strings"
 
 	"github.com/labstack/echo/v4"
-
-	"github.com/echo-webmcp/echo-webmcp/internal/wire"
 )
+
+// header is Header.Get for a name in its canonical spelling, which Get would check on every call.
+func header(h http.Header, name string) string {
+	if values := h[name]; len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}
 
 // setHeaders prepares a response that gets tools, or, if not certain, may still get them.
 func (k *markup) setHeaders(h http.Header, certain bool) {
-	h.Del(echo.HeaderContentLength)
-	h.Add("Server-Timing", wire.KeyMetric+";desc="+k.key)
+	delete(h, echo.HeaderContentLength)
+	h["Server-Timing"] = append(h["Server-Timing"], k.timing)
 	for _, token := range k.m.config.OriginTrials {
 		h.Add("Origin-Trial", token)
 	}
 	personal := k.personal()
 	if certain || personal {
 		// These describe the app's bytes; a 304 or a range would bring back old tools.
-		h.Del("Etag")
-		h.Del(echo.HeaderLastModified)
-		h.Del("Accept-Ranges")
+		delete(h, "Etag")
+		delete(h, echo.HeaderLastModified)
+		delete(h, "Accept-Ranges")
 	}
 	if personal {
 		keepPrivate(h)

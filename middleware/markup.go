@@ -23,6 +23,7 @@ import (
 type markup struct {
 	*page
 	key      string
+	timing   string // the Server-Timing value that holds the key
 	nonce    string
 	intro    []byte
 	fragment bool
@@ -33,7 +34,7 @@ type markup struct {
 	claimed []*tool
 
 	// These outlive the response, so that a page with many forms allocates no more than one with few.
-	buffer  []byte
+	buffer  []byte // all that is inserted
 	paths   strings.Builder
 	scratch echo.Context
 }
@@ -60,7 +61,10 @@ func (k *markup) begin(m *MCP, c echo.Context, start []byte) bool {
 	}
 	var random [12]byte
 	_, _ = rand.Read(random[:]) // it never fails
-	k.page, k.key, k.nonce = m.pageOf(c), hex.EncodeToString(random[:]), nonce
+	const metric = wire.KeyMetric + ";desc="
+	k.buffer = hex.AppendEncode(append(k.buffer[:0], metric...), random[:])
+	k.timing = string(k.buffer)
+	k.page, k.key, k.nonce = m.pageOf(c), k.timing[len(metric):], nonce
 	k.fragment, k.always = isFragment(r, start), inspected || m.config.Polyfill != ""
 	k.found, k.intro = k.found[:0], nil
 
@@ -97,17 +101,18 @@ func (k *markup) Loader(blocking bool) []byte {
 	if k.fragment && k.nonce != "" {
 		return nil // the nonce of the page around it is another
 	}
-	tag := append(append(append(make([]byte, 0, 160), `<script src="`...), k.m.scripts.loader...), '"')
-	if k.nonce != "" {
-		tag = append(append(append(tag, ` nonce="`...), k.nonce...), '"')
+	start := len(k.buffer)
+	add := func(when bool, parts ...string) {
+		for i := 0; when && i < len(parts); i++ {
+			k.buffer = append(k.buffer, parts[i]...)
+		}
 	}
-	if k.always {
-		tag = append(tag, " data-always"...)
-	}
-	if !blocking {
-		tag = append(tag, " async"...)
-	}
-	return append(tag, " hidden></script>"...)
+	add(true, `<script src="`, k.m.scripts.loader, `"`)
+	add(k.nonce != "", ` nonce="`, k.nonce, `"`)
+	add(k.always, " data-always")
+	add(!blocking, " async")
+	add(true, " hidden></script>")
+	return k.buffer[start:]
 }
 
 func (k *markup) Claim(e rewrite.Element) ([]byte, *rewrite.Annotations) {
@@ -150,8 +155,10 @@ func (k *markup) Claim(e rewrite.Element) ([]byte, *rewrite.Annotations) {
 		_, offered := k.offerOf(t)
 		return k.intro != nil && (offered || slices.Contains(k.listed, t))
 	})
-	manifest, _ := k.appendTools(k.openManifest([]byte(" data-webmcp='"), k.key), "forms", fresh)
-	manifest = append(manifest, "}'"...)
+	start := len(k.buffer)
+	k.buffer, _ = k.appendTools(k.openManifest(append(k.buffer, " data-webmcp='"...), k.key), "forms", fresh)
+	k.buffer = append(k.buffer, "}'"...)
+	manifest := k.buffer[start:]
 	if !e.IsForm || matches > 1 && !e.Overridable || first.exposed() && len(first.route.params()) > 0 {
 		return manifest, nil
 	}
@@ -173,10 +180,16 @@ func (k *markup) targetPath(target []byte) (string, bool) {
 		k.scratch = k.m.echo.NewContext(nil, nil)
 	}
 	target = bytes.TrimSpace(target)
-	if end := bytes.IndexAny(target, "?#&"); end >= 0 && target[end] != '&' {
-		target = target[:end]
+	plain := len(target) > 0 && target[0] == '/' && !bytes.HasPrefix(target, []byte("//"))
+	for i := 0; plain && i < len(target); i++ {
+		switch target[i] {
+		case '?', '#':
+			target = target[:i]
+		case '&', '.', '\\':
+			plain = false
+		}
 	}
-	if len(target) > 0 && target[0] == '/' && !bytes.HasPrefix(target, []byte("//")) && !bytes.ContainsAny(target, `&.\`) {
+	if plain {
 		if k.paths.Len()+len(target) > k.paths.Cap() {
 			k.paths.Reset()
 			k.paths.Grow(16<<10 + len(target))

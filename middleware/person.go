@@ -41,7 +41,8 @@ func (m *MCP) preparePerson(c echo.Context, r *route) {
 
 // admitPerson enforces the contract on an unmarked request.
 func (m *MCP) admitPerson(c echo.Context, t *tool) error {
-	g := &passage{m: m, c: c, tool: t}
+	g := m.newPassage(c, t)
+	defer g.release()
 	if m.auditing(c, t, false) {
 		g.reply.Result = t.interrupted() // stands if the handler panics
 		defer m.audit(c, t, &g.progress, false, c.Request().Referer(), time.Now())
@@ -81,8 +82,8 @@ func (m *MCP) admitPerson(c echo.Context, t *tool) error {
 func (g *passage) wantsJSON() bool {
 	r := g.c.Request()
 	kind, _ := encodingOf(r)
-	accept := r.Header.Get(echo.HeaderAccept)
-	return (kind == asJSON || strings.Contains(accept, "json")) && !strings.Contains(accept, "html") && len(r.Header["Hx-Request"]) == 0
+	accept := header(r.Header, echo.HeaderAccept)
+	return !strings.Contains(accept, "html") && (kind == asJSON || strings.Contains(accept, "json")) && len(r.Header["Hx-Request"]) == 0
 }
 
 func (g *passage) refusePerson(err error) error {
@@ -104,7 +105,7 @@ func (g *passage) refusePerson(err error) error {
 		return sendResult(c.Response(), result)
 	case t.Redisplay == nil:
 		var page strings.Builder
-		if err := errorPage.Execute(&page, result); err != nil {
+		if err := errorPage.Execute(&page, *result); err != nil {
 			return err
 		}
 		return c.HTML(status, page.String())

@@ -17,10 +17,10 @@ var toolsDenied = regexp.MustCompile(`(^|,)\s*tools=\(\s*\)`)
 
 // diagnose names the settings that make a browser turn WebMCP off without a word.
 func (m *MCP) diagnose(c echo.Context, h http.Header) {
-	if h.Get("Origin-Agent-Cluster") == "?0" {
+	if header(h, "Origin-Agent-Cluster") == "?0" {
 		m.warnOnce("browsers turn WebMCP off under Origin-Agent-Cluster: ?0; remove that header", "path", c.Path())
 	}
-	if policy := h.Get("Permissions-Policy"); policy != "" && toolsDenied.MatchString(policy) {
+	if policy := header(h, "Permissions-Policy"); policy != "" && toolsDenied.MatchString(policy) {
 		m.warnOnce("browsers turn WebMCP off under Permissions-Policy: tools=(); allow tools=(self)", "path", c.Path())
 	}
 	// Browsers send Sec-Fetch-Site only to secure origins, so it vouches for a proxy that ends TLS.

@@ -41,8 +41,12 @@ type submission struct {
 }
 
 func encodingOf(r *http.Request) (encoding, error) {
-	kind, _, _ := strings.Cut(r.Header.Get(echo.HeaderContentType), ";")
-	switch kind = strings.ToLower(strings.TrimSpace(kind)); {
+	kind := header(r.Header, echo.HeaderContentType)
+	if kind != echo.MIMEApplicationJSON && kind != echo.MIMEApplicationForm {
+		kind, _, _ = strings.Cut(kind, ";")
+		kind = strings.ToLower(strings.TrimSpace(kind))
+	}
+	switch {
 	case r.Method == http.MethodGet:
 	case kind == echo.MIMEApplicationJSON || strings.HasSuffix(kind, "+json"):
 		return asJSON, nil
@@ -96,9 +100,12 @@ func (s *submission) read(m *MCP, c echo.Context, t *tool, person bool) (err err
 		s.Form = query
 		return nil
 	}
+	if len(query) == 0 {
+		return nil
+	}
 	for _, f := range t.input.Root.Fields {
 		named := func(p plan.Pair) bool { return strings.EqualFold(p.Name, f.Wire) }
-		if len(query) > 0 && (f.In == plan.InQuery || t.exposed() && !slices.ContainsFunc(body, named)) {
+		if f.In == plan.InQuery || t.exposed() && !slices.ContainsFunc(body, named) {
 			for _, p := range query {
 				if named(p) {
 					s.Form = append(s.Form, p)

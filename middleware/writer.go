@@ -127,18 +127,18 @@ func (w *pageWriter) decide() error {
 
 func (w *pageWriter) choose(start []byte) {
 	h, r := w.Header(), w.c.Request()
-	kind, sniffed := h.Get(echo.HeaderContentType), false
+	kind, sniffed := header(h, echo.HeaderContentType), false
 	if _, set := h[echo.HeaderContentType]; !set {
 		kind, sniffed = http.DetectContentType(start), true
 	}
 	// htmx takes a fragment as HTML even where net/http calls it text.
 	isPage := isHTML(kind) || sniffed && len(r.Header["Hx-Request"]) > 0 && strings.HasPrefix(strings.TrimSpace(string(start[:min(len(start), 64)])), "<")
-	if isPage && h.Get(echo.HeaderContentEncoding) != "" && len(w.m.tools) > 0 {
+	if isPage && header(h, echo.HeaderContentEncoding) != "" && len(w.m.tools) > 0 {
 		w.m.warnOnce("pages get no tools, because they are already compressed when they reach the middleware; call e.Use(mcp.Middleware()) after e.Use(middleware.Gzip())", "path", w.c.Path())
 		isPage = false
 	}
 	w.state = passing
-	if isPage && !strings.HasPrefix(h.Get(echo.HeaderContentDisposition), "attachment") {
+	if isPage && !strings.HasPrefix(header(h, echo.HeaderContentDisposition), "attachment") {
 		if w.m.start(); w.markup.begin(w.m, w.c, start) {
 			if sniffed {
 				h.Set(echo.HeaderContentType, kind) // an insertion must not change what net/http would have said

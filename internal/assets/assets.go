@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
-	"regexp"
 	"sync"
 
 	"github.com/tdewolff/minify/v2/js"
@@ -17,7 +16,7 @@ import (
 var sources embed.FS
 
 // Names are the files that browsers load. Each is joined with the modules that it imports.
-var Names = []string{"loader.js", "runtime.js", "dialog.js", "inspector.js"}
+var Names = []string{"loader.js", "runtime.js", "call.js", "dialog.js", "inspector.js"}
 
 // A File is one minified script.
 type File struct{ Text, Gzip []byte }
@@ -46,34 +45,3 @@ var Load = sync.OnceValue(func() Set {
 	return set
 })
 
-var (
-	importLine = regexp.MustCompile(`(?m)^import \{[^}]*\} from "\./([\w-]+\.js)";$`)
-	exportWord = regexp.MustCompile(`(?m)^export `)
-)
-
-// bundle puts an entry and its imports into one function, where the minifier may
-// shorten their names. So top-level names must differ across modules, imports are
-// not renamed, and an entry exports one function, start.
-func bundle(entry string) []byte {
-	var code []byte
-	included := map[string]bool{}
-	var include func(name string)
-	include = func(name string) {
-		if included[name] {
-			return
-		}
-		included[name] = true
-		source, err := sources.ReadFile("js/" + name)
-		if err != nil {
-			panic("webmcp: " + err.Error())
-		}
-		for _, m := range importLine.FindAllSubmatch(source, -1) {
-			include(string(m[1]))
-		}
-		code = append(code, exportWord.ReplaceAll(importLine.ReplaceAll(source, nil), nil)...)
-	}
-	if include(entry); entry == "loader.js" {
-		return code // a classic script
-	}
-	return append(append([]byte("export const start = (() => {"), code...), "return start})()"...)
-}

@@ -64,9 +64,9 @@ func (d *decoder) array(n *Node, v reflect.Value) {
 		list.Grow(4)
 	}
 	var firstAt map[string]int
-	count, depth := 0, len(d.path)
+	count, depth, limit := 0, len(d.path), max(MaxItems, n.MaxItems)
 	for t := d.read(); t.kind != ']' && !d.stopped; t = d.read() {
-		if count == max(MaxItems, n.MaxItems) {
+		if count == limit {
 			if n.MaxItems >= 0 {
 				d.fail("must have at most " + plural(n.MaxItems, "item"))
 				d.stopped = true
@@ -77,7 +77,9 @@ func (d *decoder) array(n *Node, v reflect.Value) {
 		var item reflect.Value
 		if list.IsValid() && (n.MaxItems < 0 || count < n.MaxItems) {
 			if list.Kind() == reflect.Slice {
-				list.Grow(1)
+				if count == list.Cap() {
+					list.Grow(1 + min(3*count, 1024+count)) // fewer copies than append's doubling
+				}
 				list.SetLen(count + 1)
 			}
 			item = list.Index(count)

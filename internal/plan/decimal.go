@@ -51,8 +51,11 @@ scan:
 			if fraction {
 				x.exp--
 			}
-			zeros++
-			if c != '0' {
+			switch zeros++; {
+			case c == '0':
+			case zeros == 1 && x.digits < 1e18:
+				x.digits, zeros = x.digits*10+uint64(c-'0'), 0
+			default:
 				scaled, ok := scale(x.digits, zeros)
 				x.digits, zeros = scaled+uint64(c-'0'), 0
 				x.wide = x.wide || !ok || x.digits < scaled

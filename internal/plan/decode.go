@@ -90,7 +90,7 @@ func (n *Node) decode(in Input, dst reflect.Value) []Problem {
 	problems := d.problems
 	d.in, d.problems, d.stopped, d.recording = Input{}, nil, false, 0
 	d.path, d.seen, d.recorded = d.path[:0], d.seen[:0], nil
-	if len(in.JSON) < 64<<10 && len(in.Form) < 2000 { // a large input is not kept alive by the pool
+	if len(in.JSON) < 256<<10 && len(in.Form) < 5000 { // a large input is not kept alive by the pool
 		decoders.Put(d)
 	}
 	return problems

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
 // A former turns a form into the tokens of the JSON that it stands for.
@@ -74,7 +73,12 @@ func (f *former) formObject(n *Node, first, depth int) {
 	for at := first; at != 0; {
 		e := f.entries[at-1]
 		head, rest := e.key, ""
-		i, declared := expected, expected < len(n.Fields) && n.Fields[expected].Wire == head
+		// Controls usually come in the contract's order, and a list repeats the last few.
+		i, declared := expected, false
+		for tried := 0; !declared && tried < 3 && expected-tried >= 0; tried++ {
+			i = expected - tried
+			declared = i < len(n.Fields) && n.Fields[i].Wire == head
+		}
 		if !declared {
 			if head, rest = segment(e.key); rest != "" && hasKey(n.byWire, e.key) {
 				head, rest = e.key, ""
@@ -154,14 +158,12 @@ func (f *former) formArray(field *Field, first, depth int) {
 	var rows map[int]*list
 	for at := first; at != 0; {
 		e := f.entries[at-1]
-		head, rest := segment(e.key)
-		if row, err := strconv.Atoi(head); err == nil {
-			rows = group(f, rows, row, at, rest)
-		} else if head == "" && rest == "" {
-			f.add(new(list), at, "")
-			f.formScalar(&item, at)
+		if e.key == "" || e.key == "[]" {
+			if t := f.convert(&item, e.value); t.kind != 0 {
+				f.put(t)
+			}
 		} else {
-			f.put(token{kindProblem, "needs an index in its name, as in " + field.Wire + "[0]"})
+			rows = f.addRow(rows, field, at)
 		}
 		at = e.next
 	}
@@ -171,6 +173,16 @@ func (f *former) formArray(field *Field, first, depth int) {
 		}
 	}
 	f.tokens = append(f.tokens, token{kind: ']'})
+}
+
+func (f *former) addRow(rows map[int]*list, field *Field, at int) map[int]*list {
+	head, rest := segment(f.entries[at-1].key)
+	row, err := strconv.Atoi(head)
+	if err != nil {
+		f.put(token{kindProblem, "needs an index in its name, as in " + field.Wire + "[0]"})
+		return rows
+	}
+	return group(f, rows, row, at, rest)
 }
 
 func (f *former) put(t token) bool {
@@ -212,89 +224,4 @@ func (f *former) formScalar(field *Field, first int) bool {
 		return f.put(token{kind: 'f'})
 	}
 	return false
-}
-
-// convert reads one value as browsers write it. The zero token means empty.
-func (f *former) convert(field *Field, s string) token {
-	if !utf8.ValidString(s) {
-		return token{kindProblem, "is not valid UTF-8"}
-	}
-	trimmed := strings.TrimSpace(s)
-	if field.Types&String != 0 {
-		// Indentation in a text, and spaces in a password, are content.
-		if f.trim && len(trimmed) < len(s) && !strings.Contains(trimmed, "\n") && !IsPassword(field.Name) {
-			s = trimmed
-		}
-		if s == "" {
-			return token{}
-		}
-		s = strings.ReplaceAll(s, "\r\n", "\n")
-		if field.format != nil && field.format.complete != nil {
-			s = field.format.complete(s)
-		}
-		return token{'"', s}
-	}
-	if trimmed == "" {
-		return token{}
-	}
-	if field.Types&Number != 0 {
-		if literal, ok := numberLiteral(trimmed); ok {
-			return token{'0', literal}
-		}
-		return token{kindProblem, "must be a number in the digits 0 to 9, with a point for decimals and no other marks"}
-	}
-	if value, ok := ParseBool(trimmed); !ok {
-		return token{kindProblem, "must be " + describe(field.Types)}
-	} else if value {
-		return token{kind: 't'}
-	}
-	return token{kind: 'f'}
-}
-
-// ParseBool reads the words that forms use for yes and no.
-func ParseBool(s string) (value, ok bool) {
-	switch strings.ToLower(s) {
-	case "on", "true", "1", "yes":
-		return true, true
-	case "off", "false", "0", "no":
-		return false, true
-	}
-	return false, false
-}
-
-// numberLiteral rewrites what a number input allows ("+5", "007", ".5", "5.") in JSON's syntax.
-func numberLiteral(s string) (string, bool) {
-	digits := func(s string) (string, string) {
-		i := 0
-		for i < len(s) && s[i]-'0' <= 9 {
-			i++
-		}
-		return s[:i], s[i:]
-	}
-	sign, rest := "", s
-	if s[0] == '-' || s[0] == '+' {
-		sign, rest = strings.TrimPrefix(s[:1], "+"), s[1:]
-	}
-	whole, rest := digits(rest)
-	var point, fraction string
-	if strings.HasPrefix(rest, ".") {
-		if fraction, rest = digits(rest[1:]); fraction != "" {
-			point = "."
-		}
-	}
-	if whole == "" && fraction == "" {
-		return "", false
-	}
-	if rest != "" {
-		if _, err := strconv.Atoi(rest[1:]); err != nil || rest[0]|0x20 != 'e' {
-			return "", false
-		}
-	}
-	if whole != "" && s[0] != '+' && (whole[0] != '0' || len(whole) == 1) && len(sign)+len(whole)+len(point)+len(fraction)+len(rest) == len(s) {
-		return s, true
-	}
-	if whole = strings.TrimLeft(whole, "0"); whole == "" {
-		whole = "0"
-	}
-	return sign + whole + point + fraction + rest, true
 }

@@ -24,19 +24,23 @@ const kindProblem jsontext.Kind = '!'
 
 // A source yields tokens from JSON, or from a tape when there is one.
 type source struct {
-	json   jsontext.Decoder
-	buffer bytes.Buffer
-	text   string // the JSON, so that strings can be cut from it without copying
-	offset int
-	tape   []token
-	err    error
+	json    jsontext.Decoder
+	buffer  bytes.Buffer
+	text    string // the JSON, so that strings can be cut from it without copying
+	offset  int
+	escapes bool // the text has a backslash somewhere
+	tape    []token
+	err     error
 }
+
+// The decoder finds duplicates itself, more cheaply and with a path.
+var readOptions = []jsontext.Options{jsontext.AllowDuplicateNames(true)}
 
 func (s *source) readJSON(data []byte) {
 	s.buffer = *bytes.NewBuffer(data)
-	// The decoder finds duplicates itself, more cheaply and with a path.
-	s.json.Reset(&s.buffer, jsontext.AllowDuplicateNames(true))
+	s.json.Reset(&s.buffer, readOptions...)
 	s.text, s.offset, s.tape, s.err = string(data), 0, nil, nil
+	s.escapes = bytes.IndexByte(data, '\\') >= 0
 }
 
 func (s *source) next() token {
@@ -59,7 +63,7 @@ func (s *source) next() token {
 	switch c := s.text[start]; c {
 	case '"':
 		text := s.text[start+1 : s.offset-1]
-		if strings.IndexByte(text, '\\') >= 0 {
+		if s.escapes && strings.IndexByte(text, '\\') >= 0 {
 			text = t.String()
 		}
 		return token{'"', text}
@@ -69,7 +73,9 @@ func (s *source) next() token {
 	return token{'0', s.text[start:s.offset]}
 }
 
-func (s *source) ended() bool { return strings.TrimLeft(s.text[s.offset:], " \t\r\n") == "" }
+func (s *source) ended() bool {
+	return s.offset == len(s.text) || strings.TrimLeft(s.text[s.offset:], " \t\r\n") == ""
+}
 
 func syntaxMessage(err error) string {
 	var syntax *jsontext.SyntacticError

@@ -99,6 +99,9 @@ func element(tag []byte, isForm bool) Element {
 	e := Element{Tag: tag, IsForm: isForm}
 	var written []byte
 	for name, value := range scan.Attributes(tag) {
+		if len(name) < len("action") { // which is as short as those that matter get
+			continue
+		}
 		name = bytes.TrimPrefix(name, []byte("data-"))
 		switch {
 		case len(name) > 3 && scan.Is(name[:3], "hx-") && method(name[3:]) != "":

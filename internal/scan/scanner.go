@@ -178,6 +178,21 @@ func (s *Scanner) openTag(buf []byte) bool {
 func (s *Scanner) closeTag(buf []byte) (selfClosing, ok bool) {
 	i, st := s.pos, s.state
 	for i < len(buf) {
+		// Nearly every attribute is a space, a name, and a value in double quotes.
+		for (st == beforeName || st == inLongName) && i+1 < len(buf) && buf[i] == ' ' && classes[buf[i+1]] == 0 {
+			end := skipUntil(buf, i+2, endsAttribute)
+			if end+1 >= len(buf) || buf[end] != '=' || buf[end+1] != '"' {
+				break
+			}
+			n := bytes.IndexByte(buf[end+2:], '"')
+			if n < 0 {
+				break
+			}
+			if i, st = end+n+3, beforeName; i < len(buf) && buf[i] == '>' {
+				s.pos = i + 1
+				return false, true
+			}
+		}
 		switch st {
 		case inLongName:
 			if i = skipUntil(buf, i, endsName); i == len(buf) {

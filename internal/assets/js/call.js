@@ -1,16 +1,20 @@
 // One call, from the agent's input to its result. Nothing here throws: an exception would lose its message.
 
-import { sendByHtmx } from "./htmx.js";
+import { sendByHtmx } from "./htmx-call.js";
 import { locate, noteWrite } from "./locate.js";
 import { tools } from "./manifest.js";
 import { leaveIfDue, updatePage } from "./page.js";
 import { leaving } from "./registry.js";
-import { answerOf, callHeaders, randomID, request, send, unanswered } from "./request.js";
+import { request } from "./request.js";
 import { badField, notNow } from "./results.js";
 import { review } from "./review.js";
+import { answerOf, callHeaders, randomID, send, unanswered } from "./send.js";
+import { announceCarried } from "./status.js";
 import { inherited } from "./targets.js";
 
 /** @import { Claims, Input, Job, Logged, Result, Tool } from "./types.js" */
+
+export const arrive = () => announceCarried();
 
 /** Tells the inspector of each call. */
 export const calls = new EventTarget();

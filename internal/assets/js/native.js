@@ -1,7 +1,7 @@
 // Answers the forms that the browser fills by itself.
 
-import { submit } from "./call.js";
 import { clearForm, justChanged } from "./controls.js";
+import { withCalls } from "./later.js";
 import { tools } from "./manifest.js";
 import { inexact, sync } from "./registry.js";
 import { notNow } from "./results.js";
@@ -21,7 +21,10 @@ export async function answerForm(event) {
   const controller = new AbortController();
   if (usable) running.set(tool.name, controller);
   if (!tool?.review) clearForm(form);
-  const result = usable ? await submit({ tool, fields, element: form, native: true, signal: controller.signal }) : notNow();
+  const { signal } = controller;
+  const result = usable
+    ? await withCalls((calls) => calls.submit({ tool, fields, element: form, native: true, signal }))
+    : notNow();
   if (tool?.review) clearForm(form, result.status === "ok");
   setTimeout(sync);
   return result;

@@ -1,20 +1,18 @@
 // Keeps what the browser lists equal to what the page offers.
 
 import { controlsIn, heldValues, isDirty } from "./controls.js";
+import { withCalls } from "./later.js";
 import { tools } from "./manifest.js";
 import { outputSchema } from "./results.js";
 import { elementsOf, targetOf } from "./targets.js";
 
-/** @import { Result, Tool } from "./types.js" */
+/** @import { Tool } from "./types.js" */
 
 /** @type {Map<string, string>} How each tool on offer is registered, and why. */
 export const modes = new Map();
 
 /** @type {Map<string, {signature: string, controller: AbortController}>} */
 const registered = new Map();
-
-/** @type {(name: string, input: unknown, signal?: AbortSignal) => Promise<Result>} */
-let executor;
 
 /** @type {Promise<unknown>} Resolves once the browser has dropped the forms that were taken over. */
 let released = Promise.resolve();
@@ -24,11 +22,6 @@ let registering = released;
 
 /** Set from a call's end until the next page: a call that started now would lose its result. */
 export let leaving = false;
-
-/** @param {typeof executor} execute */
-export function useExecutor(execute) {
-  executor = execute;
-}
 
 /** @param {boolean} value */
 export function setLeaving(value) {
@@ -131,7 +124,7 @@ async function register(tool) {
   const controller = new AbortController();
   registered.set(name, { signature: signatureOf(tool), controller });
   const execute = (/** @type {unknown} */ input, /** @type {{signal?: AbortSignal}} */ options) =>
-    executor(name, input, options?.signal);
+    withCalls((calls) => calls.execute(name, input, options?.signal));
   try {
     await released;
     await document.modelContext?.registerTool(

@@ -3,8 +3,8 @@
 import { submit } from "./call.js";
 import { fillForm, setDraftAside } from "./controls.js";
 import { locate } from "./locate.js";
-import { submitterOf } from "./request.js";
 import { badField, failure, notNow } from "./results.js";
+import { submitterOf } from "./send.js";
 import { announce } from "./status.js";
 
 /** @import { Job, Result } from "./types.js" */

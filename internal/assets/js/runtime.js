@@ -1,13 +1,12 @@
 // Starts the runtime and keeps it listening.
 
-import { calls, execute } from "./call.js";
 import { noteInput, watchTyping } from "./controls.js";
 import { watchHtmx } from "./htmx.js";
+import { CARRIED } from "./later.js";
 import { here, movedTo, readManifests, settings, tools, trustTimings } from "./manifest.js";
 import { answerForm, watchNativeForms } from "./native.js";
-import { probe, reread } from "./page.js";
-import { modes, setLeaving, sync, useExecutor } from "./registry.js";
-import { announceCarried } from "./status.js";
+import { probe, reread } from "./probe.js";
+import { modes, setLeaving, sync } from "./registry.js";
 
 /** @param {Event[]} inputs What was typed before now; the loader goes on adding to it. */
 export async function start(inputs) {
@@ -21,7 +20,6 @@ export async function start(inputs) {
   else if (navigation?.type === "back_forward") await probe();
   if (!document.modelContext && settings.polyfill) await import(settings.polyfill).catch(console.warn);
 
-  useExecutor(execute);
   watchTyping(sync);
   inputs.forEach(noteInput);
   inputs.push = () => 0;
@@ -29,12 +27,17 @@ export async function start(inputs) {
   watchHtmx();
   watchPage();
   await sync();
-  announceCarried();
-  if (settings.inspector) {
-    const inspection = settings.inspector;
-    import("./inspector.js").then((module) => module.start({ inspection, tools, modes, calls, execute }));
-  }
+  resume().catch(() => {}); // storage may be switched off
   return answerForm;
+}
+
+/** Shows what the page before this one left for it, and the inspector. */
+async function resume() {
+  const inspection = settings.inspector;
+  if (!inspection && !sessionStorage.getItem(CARRIED)) return;
+  const { arrive, calls, execute } = await import("./call.js");
+  arrive();
+  if (inspection) (await import("./inspector.js")).start({ inspection, tools, modes, calls, execute });
 }
 
 function watchPage() {

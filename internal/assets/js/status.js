@@ -1,11 +1,10 @@
 // Tells the person what the agent just did, in a polite live region.
 
+import { CARRIED } from "./later.js";
 import { linesOf } from "./regions.js";
 
 /** @import { Tool } from "./types.js" */
 /** @typedef {Pick<Tool, "name" | "title">} Named */
-
-const CARRIED = "webmcp-status";
 
 /** @type {HTMLElement} */
 let box;

@@ -1,0 +1,101 @@
+package plan
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+var printable = byteSet(alphanumeric + " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
+
+// convert reads one value as browsers write it. The zero token means empty.
+func (f *former) convert(field *Field, s string) token {
+	trimmed, plain := s, allIn(s, &printable) && !strings.HasPrefix(s, " ") && !strings.HasSuffix(s, " ")
+	if !plain {
+		if trimmed = strings.TrimSpace(s); !utf8.ValidString(s) {
+			return token{kindProblem, "is not valid UTF-8"}
+		}
+	}
+	if field.Types&String != 0 {
+		// Indentation in a text, and spaces in a password, are content.
+		if f.trim && len(trimmed) < len(s) && !strings.Contains(trimmed, "\n") && !IsPassword(field.Name) {
+			s = trimmed
+		}
+		if s == "" {
+			return token{}
+		}
+		if !plain {
+			s = strings.ReplaceAll(s, "\r\n", "\n")
+		}
+		if field.format != nil && field.format.complete != nil {
+			s = field.format.complete(s)
+		}
+		return token{'"', s}
+	}
+	if trimmed == "" {
+		return token{}
+	}
+	if field.Types&Number != 0 {
+		if literal, ok := numberLiteral(trimmed); ok {
+			return token{'0', literal}
+		}
+		return token{kindProblem, "must be a number in the digits 0 to 9, with a point for decimals and no other marks"}
+	}
+	if value, ok := ParseBool(trimmed); !ok {
+		return token{kindProblem, "must be " + describe(field.Types)}
+	} else if value {
+		return token{kind: 't'}
+	}
+	return token{kind: 'f'}
+}
+
+// ParseBool reads the words that forms use for yes and no.
+func ParseBool(s string) (value, ok bool) {
+	switch strings.ToLower(s) {
+	case "on", "true", "1", "yes":
+		return true, true
+	case "off", "false", "0", "no":
+		return false, true
+	}
+	return false, false
+}
+
+// numberLiteral rewrites what a number input allows ("+5", "007", ".5", "5.") in JSON's syntax.
+func numberLiteral(s string) (string, bool) {
+	digits := func(s string) (string, string) {
+		i := 0
+		for i < len(s) && s[i]-'0' <= 9 {
+			i++
+		}
+		return s[:i], s[i:]
+	}
+	if _, rest := digits(s); rest == "" && s[0] != '0' {
+		return s, true
+	}
+	sign, rest := "", s
+	if s[0] == '-' || s[0] == '+' {
+		sign, rest = strings.TrimPrefix(s[:1], "+"), s[1:]
+	}
+	whole, rest := digits(rest)
+	var point, fraction string
+	if strings.HasPrefix(rest, ".") {
+		if fraction, rest = digits(rest[1:]); fraction != "" {
+			point = "."
+		}
+	}
+	if whole == "" && fraction == "" {
+		return "", false
+	}
+	if rest != "" {
+		if _, err := strconv.Atoi(rest[1:]); err != nil || rest[0]|0x20 != 'e' {
+			return "", false
+		}
+	}
+	if whole != "" && s[0] != '+' && (whole[0] != '0' || len(whole) == 1) && len(sign)+len(whole)+len(point)+len(fraction)+len(rest) == len(s) {
+		return s, true
+	}
+	if whole = strings.TrimLeft(whole, "0"); whole == "" {
+		whole = "0"
+	}
+	return sign + whole + point + fraction + rest, true
+}
