@@ -44,4 +44,3 @@ var Load = sync.OnceValue(func() Set {
 	set.Hash = hex.EncodeToString(hash.Sum(nil)[:6])
 	return set
 })
-
