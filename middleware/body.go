@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/echo-webmcp/echo-webmcp/internal/plan"
@@ -31,13 +32,21 @@ func (m *MCP) readBody(r *http.Request, keep bool) ([]byte, error) {
 		body = make([]byte, r.ContentLength)
 		_, err = io.ReadFull(r.Body, body)
 	} else {
-		body, err = io.ReadAll(http.MaxBytesReader(nil, r.Body, m.config.MaxBody))
+		if body, err = io.ReadAll(io.LimitReader(r.Body, m.config.MaxBody+1)); int64(len(body)) > m.config.MaxBody {
+			err = &http.MaxBytesError{}
+		}
 	}
-	if keep {
+	if err != nil { // so that no later reader takes the start for the whole
+		r.Body = io.NopCloser(failedBody{err})
+	} else if keep {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 	}
 	return body, m.bodyError(err)
 }
+
+type failedBody struct{ err error }
+
+func (b failedBody) Read([]byte) (int, error) { return 0, b.err }
 
 func (m *MCP) bodyError(err error) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
@@ -172,4 +181,8 @@ func (m *MCP) peekMultipart(r *http.Request) (pairs []plan.Pair, err error) {
 		pairs = append(pairs, plan.Pair{Name: part.FormName(), Value: string(value)})
 	}
 	return pairs, err
+}
+
+func (m *MCP) errTooLarge() error {
+	return toolkit.Fail(toolkit.TooLarge, "The request is larger than "+strconv.FormatInt(m.config.MaxBody, 10)+" bytes, so nothing was done.")
 }

@@ -1,6 +1,7 @@
 package webmcp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -36,8 +37,12 @@ const callKey = "webmcp.call"
 type call struct {
 	claims  wire.Call
 	tool    *tool
-	landing bool // this is the page that a call redirected to
+	route   *route // the one requested
+	landing bool   // this is the page that a call redirected to
 	capture capture
+	// For an exposed route, what the agent sent before forward rewrote the request, and any refusal of it.
+	sent    *submission
+	refusal error
 
 	// Under Echo's Timeout the gate runs in a goroutine of its own and may outlive the request.
 	mu        sync.Mutex
@@ -50,11 +55,14 @@ type progress struct {
 	reached bool // the app's middleware let it through
 	ran     bool
 	ended   bool
-	decided bool // reply is final; otherwise the app's response must be judged
-	reply   wire.Reply
-	claim   string // the store key of the call id, if this request holds it
-	visitor string // as presented, which is empty on a first call
-	record  Record
+	// err is the handler's, which middleware may swallow. answered is set if it had begun its response by then.
+	err      error
+	answered bool
+	decided  bool // reply is final; otherwise the app's response must be judged
+	reply    wire.Reply
+	claim    string // the store key of the call id, if this request holds it
+	visitor  string // as presented, which is empty on a first call
+	record   Record
 }
 
 func callOf(c echo.Context) *call {
@@ -81,7 +89,7 @@ func (k *call) abandon() progress {
 // answers, and replies with a result.
 func (m *MCP) serveCall(c echo.Context, r *route, next echo.HandlerFunc) error {
 	started, req, res := time.Now(), c.Request(), c.Response()
-	k := &call{tool: m.byName[req.Header[wire.HeaderTool][0]]}
+	k := &call{route: r, tool: m.byName[req.Header[wire.HeaderTool][0]]}
 	if claims := req.Header[wire.HeaderCall]; claims != nil {
 		k.claims.Parse(claims[0])
 	}
@@ -99,7 +107,7 @@ func (m *MCP) serveCall(c echo.Context, r *route, next echo.HandlerFunc) error {
 	case !k.landing && t.route != r:
 		p.reply.Result = outcome.Failure(toolkit.NotFound, "The input leads to another address than this tool's, so nothing was done.")
 	case req.ContentLength > m.config.MaxBody && !t.Review:
-		p.reply.Result = m.tooLarge()
+		p.reply.Result, _ = refusal(m.errTooLarge())
 	default:
 		p = m.runCall(c, k, next)
 	}
@@ -120,8 +128,13 @@ func (m *MCP) runCall(c echo.Context, k *call, next echo.HandlerFunc) progress {
 	for _, name := range []string{"Accept-Encoding", "If-None-Match", "If-Modified-Since", "Range"} {
 		delete(req.Header, name)
 	}
-	if !k.tool.Review { // only a person attaches files
+	if !k.tool.Review || req.ContentLength <= m.config.MaxBody { // only a person attaches files
 		req.Body = http.MaxBytesReader(nil, req.Body, m.config.MaxBody)
+	}
+	// A larger body is a person's upload, which is not stored before the app's auth has seen it.
+	if k.tool.exposed() && !k.landing && req.ContentLength <= m.config.MaxBody {
+		k.sent = new(submission)
+		k.refusal = m.forward(c, k.tool, k.sent)
 	}
 	k.capture.ResponseWriter = res.Writer
 	res.Writer = &k.capture
@@ -133,11 +146,16 @@ func (m *MCP) runCall(c echo.Context, k *call, next echo.HandlerFunc) progress {
 	err := m.safely(func() error { return next(c) })
 	p := k.abandon()
 	switch {
+	case p.decided && p.ran && err != nil && p.err == nil && !k.tool.hints.ReadOnly:
+		m.log.Error("webmcp: middleware failed after the handler", "tool", k.tool.Name, "error", err)
+		p.reply.Result = outcome.Unconfirmed("the app failed while finishing it") // its transaction, say
 	case p.decided:
 	case p.ran && !p.ended:
 		p.reply.Result = k.tool.interrupted()
+	case !p.reached && !k.landing && m.isRepeat(c, k):
+		p.reply.Result = lostAnswer()
 	default:
-		m.judge(c, k, &p, err)
+		m.judge(c, k, &p, cmp.Or(p.err, err))
 	}
 	p.reply.Ran = p.ran || p.reply.Ran
 	m.direct(c, k, &p)

@@ -25,7 +25,7 @@ func (g *passage) confirm(visitor string, claims *wire.Call) error {
 		return err
 	}
 	// The form's own fields count too: a hidden one may say which record is meant.
-	input, err := json.Marshal([]any{values, g.own, g.ownJSON, g.c.Request().URL.Path})
+	input, err := json.Marshal([]any{values, g.own, g.ownJSON, g.Form, g.current, g.c.Request().URL.Path, g.c.Request().URL.RawQuery})
 	if err != nil {
 		return err
 	}
@@ -80,8 +80,7 @@ func (g *passage) summary(values map[string]any, question string) (string, error
 				lines = append(lines, f.Name+": (hidden)")
 			} else if given {
 				// As JSON, so that a value cannot pass for another line.
-				text := g.m.success(t, value).Data
-				lines = append(lines, f.Name+": "+string(text))
+				lines = append(lines, f.Name+": "+string(plainJSON(value)))
 			}
 		}
 	}

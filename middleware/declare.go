@@ -96,7 +96,7 @@ func (t *tool) checkFields() error {
 	for _, name := range t.choiceFields {
 		f := t.input.Root.Field(name)
 		if f == nil || !slices.Contains(t.input.Root.Fields, f) {
-			return fmt.Errorf("its Choices name %q, which is not a top-level field of the input", name)
+			return fmt.Errorf("its Choices name %q, but the input's fields are %s", name, t.input.Root.FieldNames())
 		}
 		n := f.Node
 		if n.Is(plan.Array) {
@@ -108,7 +108,7 @@ func (t *tool) checkFields() error {
 	}
 	for _, name := range t.LogValues {
 		if !slices.ContainsFunc(t.input.Root.Fields, func(f *plan.Field) bool { return f.Name == name }) {
-			return fmt.Errorf("its LogValues name %q, which is not a top-level field of the input", name)
+			return fmt.Errorf("its LogValues name %q, but the input's fields are %s", name, t.input.Root.FieldNames())
 		}
 	}
 	return nil

@@ -91,10 +91,13 @@ func TestLint(t *testing.T) {
 	for i := range 41 {
 		handle[none, none](a, fmt.Sprint("POST /many/", i), webmcp.Tool{Name: fmt.Sprint("t", i), Description: strings.Repeat("語", 490), Pages: []string{"/"}})
 	}
+	handle[addInput, none](a, "PUT /items/:sku", webmcp.Tool{Name: "edit", Description: "d"})
+	contains(t, fmt.Sprint(bare(webmcp.Config{}).mcp.Lint()), "the middleware is not mounted")
 	a.send("GET /", "")
 	for _, report := range []string{fmt.Sprint(a.mcp.Lint()), strings.ReplaceAll(a.log.String(), `\"`, `"`)} {
 		contains(t, report, "the name has 31", "the description has 501", "more than Chrome's budget", `"password" has no description`, `"password" is a string of any length`,
 			`"tags" is a list of any length`, `"password" looks like a secret`, `"access_token" looks like a secret`, "submitted without the person", `"/missing" matches no GET route`,
-			"42 tools, more than 40", "KiB of descriptors", "enforce its rules for people", `"age: adult" is left to the app`, "nothing tells its success")
+			"42 tools, more than 40", "KiB of descriptors", "enforce its rules for people", `"age: adult" is left to the app`, "nothing tells its success",
+			`whether field "qty" was left out`)
 	}
 }

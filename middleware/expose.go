@@ -49,7 +49,7 @@ func (m *MCP) expose(t *tool, route string) (err error) {
 }
 
 func (t *tool) compileRules(m *MCP) error {
-	t.rules = &outcome.Rules{ReadJSON: t.ReadJSON, IsID: m.isInputID, SignsOut: outcome.SignOutPath.MatchString(t.route.path)}
+	t.rules = &outcome.Rules{ReadJSON: t.ReadJSON, IsID: m.isInputID, SignsOut: outcome.IsSignOut(t.route.path)}
 	var errs [4]error
 	t.rules.SignedOut, _ = selector(m.config.SignedOut) // New has checked it
 	t.rules.Success, errs[0] = selector(t.Success)
@@ -80,16 +80,22 @@ func (t *tool) compileInput(reads bool) error {
 	fields := input.Root.Fields
 	namesRecord := slices.ContainsFunc(fields, (*plan.Field).IsID)
 	changesFields := slices.ContainsFunc(fields, func(f *plan.Field) bool { return !f.IsID() })
-	switch method := t.route.method; {
-	case reads, t.Standalone, method == http.MethodDelete, method == http.MethodGet:
-	case method != http.MethodPost, namesRecord && changesFields, t.JSON && t.From != "":
-		t.isEdit, t.input = true, t.input.ForEdit()
+	method := t.route.method
+	if reads || t.Standalone || method == http.MethodDelete || method == http.MethodGet {
+		return nil
 	}
-	if t.isEdit && t.JSON && t.From == "" {
-		return errors.New("it may overwrite what the agent leaves out; set From to the GET route of the record, or Standalone if the handler keeps missing fields")
+	if t.JSON && t.From == "" && (changesFields || method != http.MethodPost) {
+		return errors.New("it may overwrite what the agent leaves out; set From to the GET route of the record, or Standalone if it creates one or keeps missing fields")
+	}
+	t.isEdit = method != http.MethodPost || namesRecord && changesFields || t.JSON && t.From != ""
+	// POST /posts/:id/comments names a record too, but makes another, whose fields stay required.
+	if t.isEdit && (method != http.MethodPost || t.JSON || editPath.MatchString(t.route.path)) {
+		t.input = t.input.ForEdit()
 	}
 	return nil
 }
+
+var editPath = regexp.MustCompile(`(?i)edit|update|save|:[^/]+/?$`)
 
 // needsForm reports whether the tool is useless on a page without its form.
 func (t *tool) needsForm() bool {
@@ -103,8 +109,12 @@ func (m *MCP) fromTemplate(t *tool) (string, error) {
 	}
 	from := strings.TrimPrefix(t.From, "GET ")
 	path, _, _ := strings.Cut(from, "?")
-	if m.resolve(t.route.host, http.MethodGet, path) == nil {
+	page := m.resolve(t.route.host, http.MethodGet, path)
+	if page == nil {
 		return "", fmt.Errorf("its From %q is not a GET route; give the full path, with the group's prefix", t.From)
+	}
+	if t.Pages != nil && !t.JSON && !slices.Contains(t.Pages, page.path) {
+		t.Pages = append(slices.Clip(t.Pages), page.path) // the page with its form has the tool too
 	}
 	return m.template(from, t.input)
 }

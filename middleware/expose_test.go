@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
 
+	"github.com/echo-webmcp/echo-webmcp/internal/wire"
 	webmcp "github.com/echo-webmcp/echo-webmcp/middleware"
 	"github.com/echo-webmcp/echo-webmcp/toolkit"
 )
@@ -29,6 +31,9 @@ func exposed(tool webmcp.Tool, middleware ...echo.MiddlewareFunc) (*app, *string
 	a, got := newApp(webmcp.Config{}), new(string)
 	a.POST("/todos", func(c echo.Context) error {
 		body, _ := io.ReadAll(c.Request().Body)
+		if len(body) == 0 { // middleware has drained it
+			body = []byte(c.Request().PostForm.Encode())
+		}
 		*got = fmt.Sprint(c.Request().Header["Content-Type"], c.QueryParams(), " ", string(body))
 		return c.NoContent(http.StatusCreated)
 	}, middleware...).Name = "create"
@@ -82,7 +87,7 @@ func TestPeoplesRequestsPassUnchanged(t *testing.T) {
 			if enforce && !c.valid {
 				want = "nothing"
 			} else if enforce && c.kind == partsType {
-				want = strings.TrimSuffix(want, c.body) // parsed, as the manual says
+				want = strings.TrimSuffix(want, c.body) + "todo_title=a" // parsed, as the manual says
 			}
 			equal(t, fmt.Sprint("enforce=", enforce), *got, want)
 		}
@@ -109,7 +114,7 @@ func TestTheAppsOwnErrors(t *testing.T) {
 		a.HTTPErrorHandler = func(err error, c echo.Context) {
 			switch {
 			case errors.Is(err, errSignedOut):
-				_ = c.Redirect(http.StatusFound, "/")
+				_ = c.Redirect(http.StatusFound, "/login?next=/x")
 			case errors.Is(err, errTaken):
 				_ = c.String(http.StatusConflict, "Taken.")
 			default:
@@ -141,4 +146,91 @@ func TestHostRouters(t *testing.T) {
 	a.mcp.Expose("POST /x", webmcp.Tool{Name: "x", Description: "d", When: signedIn, ReadJSON: []string{"user"}})
 	contains(t, a.send("GET http://admin.test/", "", "User", "u").Body.String(), `"name":"x"`)
 	equal(t, "data", string(a.call("x", "POST http://admin.test/x", "", "User", "u").Result.Data), `{"user":"u"}`)
+}
+
+// beside sends the agent's input beside a form's own fields, as the runtime does.
+func (a *app) beside(tool, line, own, input, claims string) wire.Reply {
+	return a.call(tool, line, own+"&_webmcp_controls=[]&_webmcp="+url.QueryEscape(input), "Content-Type", asForm, "WebMCP-Call", "client=c&"+claims)
+}
+
+func TestMiddlewareSeesTheAgentsValues(t *testing.T) {
+	a, got := exposed(webmcp.Tool{}, func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			if c.FormValue("todo_title") != "mine" || c.QueryParam("list") != "1" {
+				return echo.ErrForbidden
+			}
+			return next(c)
+		}
+	})
+	verdict(t, a.beside("add", "POST /todos?list=1", "todo_title=mine", `{"title":"theirs"}`, ""), "forbidden")
+	verdict(t, a.beside("add", "POST /todos?list=1", "todo_title=mine", `{"title":"mine","list":2}`, ""), "forbidden")
+	equal(t, "request", *got, "")
+	verdict(t, a.beside("add", "POST /todos", "todo_title=", `{"title":"mine","list":1}`, ""), "ok")
+}
+
+func TestMarkerGetsNoMoreThanAPerson(t *testing.T) {
+	a, got := exposed(webmcp.Tool{EnforceForPeople: true})
+	verdict(t, a.beside("add", "POST /todos", "due=never", `{"title":"a"}`, ""), "invalid_input")
+	equal(t, "request", *got, "")
+	verdict(t, a.beside("add", "POST /todos", "due=", `{"title":"a"}`, ""), "ok")
+}
+
+func TestWhatTheAgentLeavesOut(t *testing.T) {
+	type settings struct {
+		Name string `form:"name" validate:"required"`
+		Size int    `form:"size" jsonschema:"default=20"`
+	}
+	a := bare(webmcp.Config{})
+	a.Pre(middleware.MethodOverrideWithConfig(middleware.MethodOverrideConfig{Getter: middleware.MethodFromForm("_method")}))
+	echoForm := func(c echo.Context) error {
+		return c.JSON(http.StatusOK, echo.Map{"got": c.FormValue("name") + " " + c.FormValue("size")})
+	}
+	for name, route := range map[string]string{"set": "POST /settings", "edit": "POST /items/:id", "note": "POST /items/:id/notes", "drop": "DELETE /items/:id"} {
+		method, path, _ := strings.Cut(route, " ")
+		a.Add(method, path, echoForm)
+		a.mcp.Expose(route, webmcp.Tool{Name: name, Description: "d", Input: toolkit.For[settings](), Effect: webmcp.Writes, ReadJSON: []string{"got"}})
+	}
+	for _, c := range []struct{ tool, path, own, input, want string }{
+		{"set", "/settings", "name=&size=50", `{"name":"a"}`, "a 50"},
+		{"set", "/settings", "name=&size=", `{"name":"a"}`, "a 20"},
+		{"edit", "/items/1", "name=old&size=5", `{"size":6}`, "old 6"},
+		{"edit", "/items/1", "name=&size=5", `{"size":6}`, "name is required"},
+		{"note", "/items/1/notes", "name=old", `{}`, "name is required"},
+		{"drop", "/items/1", "_method=DELETE&size=2", `{"name":"a"}`, "a 2"},
+	} {
+		r := a.beside(c.tool, "POST "+c.path, c.own, c.input, "").Result
+		contains(t, fmt.Sprint(string(r.Data), r.Fields), c.want)
+	}
+}
+
+func TestApprovalCoversTheQuery(t *testing.T) {
+	a, _ := exposed(webmcp.Tool{Effect: webmcp.Consequential})
+	token := a.beside("add", "POST /todos?row=1", "", `{"title":"a"}`, "").Confirm.Token
+	verdict(t, a.beside("add", "POST /todos?row=2", "", `{"title":"a"}`, "approval="+token), "declined")
+	verdict(t, a.beside("add", "POST /todos?row=1", "", `{"title":"a"}`, "approval="+token), "ok")
+}
+
+func TestErrorsThatMiddlewareOrTheAppHide(t *testing.T) {
+	swallow := func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			if err := next(c); err != nil {
+				c.Error(err)
+			}
+			return nil
+		}
+	}
+	for want, handler := range map[string]echo.HandlerFunc{
+		"internal":      func(echo.Context) error { return errors.New("secret") },
+		"invalid_input": func(echo.Context) error { return echo.NewHTTPError(http.StatusBadRequest, "secret") },
+		"unconfirmed": func(c echo.Context) error {
+			_ = c.HTML(http.StatusOK, "<p class=ok>Saved")
+			return errors.New("secret")
+		},
+	} {
+		a := newApp(webmcp.Config{})
+		a.HTTPErrorHandler = func(_ error, c echo.Context) { _ = c.JSON(http.StatusOK, echo.Map{"page": "oops"}) }
+		a.POST("/x", handler, swallow)
+		a.mcp.Expose("POST /x", webmcp.Tool{Name: "x", Description: "d", Success: ".ok"})
+		contains(t, verdict(t, a.call("x", "POST /x", ""), want).Message, "NOT secret")
+	}
 }

@@ -1,6 +1,7 @@
 package webmcp
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -70,13 +71,18 @@ func (m *MCP) admitAgent(c echo.Context, k *call) error {
 		return nil // a timeout has already answered that nothing was done
 	}
 	cookies := len(c.Response().Header()[echo.HeaderSetCookie])
-	err := g.run(k)
-	g.ended = true
+	g.err = g.run(k)
+	g.ended, g.answered = true, c.Response().Committed || k.capture.status != 0
 	// A new cookie may mean a new session, which this request cannot see.
 	if k.claims.Held != "" && len(c.Response().Header()[echo.HeaderSetCookie]) == cookies {
 		g.updateTools(k)
 	}
-	return err
+	// The app's middleware must learn of a failure, to roll back say, but an error type of ours could break its error handler.
+	if _, ours := errors.AsType[*toolkit.Error](g.err); ours {
+		c.Response().Status = http.StatusUnprocessableEntity
+		return nil
+	}
+	return g.err
 }
 
 func (g *passage) decide(result toolkit.Result) {
@@ -101,7 +107,7 @@ func (g *passage) check(k *call) error {
 	if g.limit(visitor); g.decided {
 		return nil
 	}
-	if err := g.validate(false); err != nil {
+	if err := g.validate(k); err != nil {
 		return err
 	}
 	if m.config.Policy != nil {
@@ -109,20 +115,8 @@ func (g *passage) check(k *call) error {
 			return forbidden(err, "The site does not let an agent do this.")
 		}
 	}
-	var forward func()
-	if t.exposed() {
-		var err error
-		if forward, err = g.translate(); err != nil {
-			return err
-		}
-	}
 	if t.hints.Consequential || k.claims.Question != "" {
-		if err := g.confirm(visitor.id, &k.claims); err != nil || g.decided {
-			return err
-		}
-	}
-	if forward != nil {
-		forward()
+		return g.confirm(visitor.id, &k.claims)
 	}
 	return nil
 }
@@ -141,56 +135,6 @@ func (g *passage) checkOrigin() error {
 	return nil
 }
 
-// validate is the part of the gate that holds for people too.
-func (g *passage) validate(person bool) (err error) {
-	t := g.tool
-	if t.When != nil && !t.When(g.c) {
-		return toolkit.Fail(toolkit.Unavailable, "This is not available now, so nothing was done.")
-	}
-	if g.contract = t.input; person && t.exposed() {
-		g.contract = t.wholeInput
-	}
-	if g.contract, err = t.withChoices(g.c, g.contract); err != nil {
-		return err
-	}
-	if err := g.read(g.m, g.c, t, person); err != nil {
-		return err
-	}
-	if t.exposed() {
-		g.input = reflect.ValueOf(new(any))
-	} else {
-		g.input = reflect.New(t.inputType)
-	}
-	in := g.Input
-	if g.m.auditing(g.c, t, !person) {
-		in.Given = new([]string)
-	}
-	problems := g.contract.Decode(in, g.input.Elem())
-	if in.Given != nil {
-		g.record.Fields = *in.Given
-	}
-	if problems != nil {
-		return invalid(problems)
-	}
-	for _, name := range t.LogValues {
-		if value, given := g.values()[name]; given {
-			if g.record.Values == nil {
-				g.record.Values = map[string]any{}
-			}
-			g.record.Values[name] = value
-		}
-	}
-	return nil
-}
-
-// values returns the valid input as JSON values, as it was before the handler had it.
-func (g *passage) values() map[string]any {
-	var input any
-	g.contract.Decode(g.Input, reflect.ValueOf(&input).Elem())
-	values, _ := input.(map[string]any)
-	return values
-}
-
 func (g *passage) run(k *call) error {
 	m, c, t := g.m, g.c, g.tool
 	if t.exposed() {
@@ -203,7 +147,7 @@ func (g *passage) run(k *call) error {
 	})
 	if err != nil {
 		g.decide(m.failure(t, err, true))
-		return nil
+		return err
 	}
 	g.decide(m.success(t, output))
 	if t.show == nil || k.claims.Client == "" || t.hints.ReadOnly && k.claims.Show == "" {

@@ -179,3 +179,38 @@ func TestAudit(t *testing.T) {
 	equal(t, "lines", strings.Count(a.log.String(), "\n"), 4)
 	contains(t, a.log.String(), "caller=agent", "caller=person", "duration=", "NOT private")
 }
+
+func TestTransactionMiddleware(t *testing.T) {
+	errWork, errCommit := errors.New("work"), errors.New("commit")
+	for _, c := range []struct {
+		work, commit error
+		want         string
+	}{{nil, nil, "ok"}, {errWork, nil, "internal"}, {nil, errCommit, "unconfirmed"}} {
+		a, committed := newApp(webmcp.Config{}), false
+		webmcp.Handle(a.mcp, a, "POST /x", webmcp.Tool{Name: "x", Description: "d"}, func(echo.Context, none) (none, error) { return none{}, c.work }, nil,
+			func(next echo.HandlerFunc) echo.HandlerFunc {
+				return func(ctx echo.Context) error {
+					if err := next(ctx); err != nil {
+						return err
+					}
+					committed = c.commit == nil
+					return c.commit
+				}
+			})
+		verdict(t, a.call("x", "POST /x", ""), c.want)
+		equal(t, "committed", committed, c.want == "ok")
+	}
+}
+
+func TestRepeatThatMiddlewareStops(t *testing.T) {
+	a := newApp(webmcp.Config{})
+	a.add(webmcp.Tool{}, func(next echo.HandlerFunc) echo.HandlerFunc {
+		if a.runs.Load() > 0 {
+			return echo.NotFoundHandler // the write has archived the record
+		}
+		return next
+	})
+	for _, c := range [][2]string{{"1", "ok"}, {"1", "unconfirmed"}, {"2", "not_found"}, {"2", "not_found"}} {
+		verdict(t, a.call("add", "POST /add", `{"sku":"a"}`, "WebMCP-Call", "client=c&id="+c[0]), c[1])
+	}
+}

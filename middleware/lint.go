@@ -61,6 +61,7 @@ func (m *MCP) Lint() []Finding {
 		}
 	}
 	l.tool = nil
+	l.report(!m.hasMiddleware.Load(), "add e.Use(mcp.Middleware())", "no page gets tools, because the middleware is not mounted")
 	for _, path := range paths {
 		tools, size := m.pages.on(path), 0
 		for _, t := range tools {
@@ -107,6 +108,12 @@ func (l *linter) fields() {
 	}
 	l.report(secrets != nil && !t.hints.ReadOnly && !t.Review && !t.hints.Consequential,
 		"set Review, or Effect: Consequential", "a form with credentials or payment details is submitted without the person")
+	edits := !t.exposed() && !t.hints.ReadOnly && (t.route.method == http.MethodPut || t.route.method == http.MethodPatch ||
+		t.route.method == http.MethodPost && editPath.MatchString(t.route.path) && slices.ContainsFunc(t.input.Root.Fields, (*plan.Field).IsID))
+	for _, f := range t.input.Root.Fields {
+		l.report(edits && !f.Required && f.Types&plan.Null == 0, "make it required, or a pointer that the handler skips when nil",
+			"an edit cannot tell whether field %q was left out or cleared", f.Name)
+	}
 	outputs := slices.Clone(t.ReadJSON)
 	if t.output != nil {
 		t.output.Walk("", func(path string, _ *plan.Node) { outputs = append(outputs, path) })
@@ -133,7 +140,7 @@ func (l *linter) exposure() {
 	l.report(!t.hints.ReadOnly && !t.EnforceForPeople && (hasRules && !t.input.Validated || t.Choices != nil),
 		"set EnforceForPeople; an agent can drop the marker by using the form", "nothing is known to enforce its rules for people")
 	l.report(!t.hints.ReadOnly && !t.JSON && t.Success == "" && t.Outcome == nil && !t.rules.SignsOut,
-		"set Success or Outcome", "nothing tells its success, so most calls will end unconfirmed")
+		`set Success ("body:empty" for an empty answer) or Outcome`, "nothing tells its success, so most calls will end unconfirmed")
 	l.report(t.Pages == nil && (t.JSON || t.From != "" || t.Standalone) && t.Form == "",
 		"set Pages", "it needs no form, but appears only where it has one")
 }

@@ -174,11 +174,17 @@ func (m *MCP) update(c echo.Context, path, held string) []byte {
 	out, _ := p.appendTools([]byte(`{"update":true`), "page", p.listed)
 	gone := []string{}
 	for name := range strings.SplitSeq(plan.Clip(held, 8000), ",") {
-		if t := m.byName[name]; t != nil && !slices.Contains(gone, name) && (m.withheld(t) != "" || t.When != nil && !t.When(c)) {
+		if t := m.byName[name]; t != nil && !slices.Contains(gone, name) && (m.withheld(t) != "" || !t.holdsAnywhere(c)) {
 			gone = append(gone, name)
 		}
 	}
 	return append(out, `,"gone":`+embedJSON(gone)+"}"...)
+}
+
+// holdsAnywhere asks When on a route of the caller's choice, where it may count on middleware that has not run.
+func (t *tool) holdsAnywhere(c echo.Context) (holds bool) {
+	defer func() { _ = recover() }()
+	return t.When == nil || t.When(c)
 }
 
 // answerProbe stands in for a page's handler, so that asking for the tools uses up no flash message.

@@ -43,8 +43,12 @@ type markup struct {
 func isFragment(r *http.Request, start []byte) bool {
 	asked := len(r.Header["Hx-Request"]) > 0 && len(r.Header["Hx-Boosted"])+len(r.Header["Hx-History-Restore-Request"]) == 0 ||
 		slices.Contains(r.Header["Sec-Fetch-Dest"], "empty") && len(r.Header["Hx-Request"]) == 0 && len(r.Header[wire.HeaderCall]) == 0
+	return asked && !startsDocument(start)
+}
+
+func startsDocument(start []byte) bool {
 	start = bytes.TrimLeft(start[:min(len(start), 512)], "\uFEFF \t\r\n")
-	return asked && !scan.Is(start[:min(len(start), 9)], "<!doctype") && !scan.Is(start[:min(len(start), 5)], "<html")
+	return scan.Is(start[:min(len(start), 9)], "<!doctype") || scan.Is(start[:min(len(start), 5)], "<html")
 }
 
 // begin chooses the page's tools, and reports whether the response can have any.

@@ -30,12 +30,13 @@ type MCP struct {
 	byName      map[string]*tool
 	pages       pageIndex
 
-	settings string // the manifest members that are the same on every page
-	scripts  scripts
-	started  sync.Once
-	findings []Finding
-	warned   sync.Map
-	writers  sync.Pool
+	settings      string // the manifest members that are the same on every page
+	scripts       scripts
+	started       sync.Once
+	findings      []Finding
+	hasMiddleware atomic.Bool
+	warned        sync.Map
+	writers       sync.Pool
 }
 
 // New prepares e for tools. Call it before adding routes: it must see them being

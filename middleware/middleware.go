@@ -11,6 +11,7 @@ import (
 // On e it goes after Gzip, and before auth and CSRF so that it can report their
 // refusals. Middleware of a group or a route may come in any order.
 func (m *MCP) Middleware() echo.MiddlewareFunc {
+	m.hasMiddleware.Store(true)
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			r := m.routeOf(c)

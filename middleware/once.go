@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	maxIDLength  = 64
 	callLifetime = 10 * time.Minute
 	// repeatPatience is how long a repeat waits for the first request to end.
 	repeatPatience = 3 * time.Second
@@ -40,10 +41,10 @@ func (g *passage) claimID(k *call) error {
 	if id == "" || g.tool.hints.ReadOnly {
 		return nil
 	}
-	if len(id) > 64 {
+	if len(id) > maxIDLength {
 		return toolkit.Fail(toolkit.InvalidInput, "The call id is longer than 64 characters.")
 	}
-	key, ctx := "call:"+g.tool.Name+":"+id, g.c.Request().Context()
+	key, ctx := k.storeKey(), g.c.Request().Context()
 	for deadline := time.Now().Add(repeatPatience); ; time.Sleep(20 * time.Millisecond) {
 		earlier, err := g.m.config.Store.Add(ctx, key, running, callLifetime)
 		switch {
@@ -57,11 +58,28 @@ func (g *passage) claimID(k *call) error {
 		}
 		var first settled
 		if json.Unmarshal(earlier, &first) != nil || first.Visitor != g.visitor {
-			first.Reply = wire.Reply{Result: outcome.Unconfirmed("its answer was lost on the way"), Ran: true}
+			first.Reply = wire.Reply{Result: lostAnswer(), Ran: true}
 		}
 		g.reply, g.decided, g.record.Decision = first.Reply, true, "repeat"
 		return nil
 	}
+}
+
+func (k *call) storeKey() string { return "call:" + k.tool.Name + ":" + k.claims.ID }
+
+func lostAnswer() toolkit.Result { return outcome.Unconfirmed("its answer was lost on the way") }
+
+// isRepeat is for a request that the app's middleware stopped, perhaps because the first one has had its effect.
+func (m *MCP) isRepeat(c echo.Context, k *call) bool {
+	if k.claims.ID == "" || len(k.claims.ID) > maxIDLength || k.tool.hints.ReadOnly {
+		return false
+	}
+	ctx := c.Request().Context()
+	earlier, err := m.config.Store.Add(ctx, k.storeKey(), running, time.Second)
+	if err == nil && earlier == nil {
+		_, _ = m.config.Store.Take(ctx, k.storeKey()) // or it expires
+	}
+	return err == nil && earlier != nil
 }
 
 // settle keeps the result for a repeat, or frees the id of a call that did not run.

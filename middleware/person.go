@@ -1,8 +1,6 @@
 package webmcp
 
 import (
-	"errors"
-	"html/template"
 	"net/http"
 	"slices"
 	"strings"
@@ -10,7 +8,6 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/echo-webmcp/echo-webmcp/internal/budget"
 	"github.com/echo-webmcp/echo-webmcp/internal/outcome"
 	"github.com/echo-webmcp/echo-webmcp/internal/plan"
 	"github.com/echo-webmcp/echo-webmcp/toolkit"
@@ -49,7 +46,7 @@ func (m *MCP) admitPerson(c echo.Context, t *tool) error {
 	}
 	err := g.checkOrigin()
 	if err == nil {
-		err = g.validate(true)
+		err = g.validate(nil)
 	}
 	if form := c.Request().MultipartForm; form != nil {
 		defer form.RemoveAll() //nolint:errcheck // net/http does this only for the request that it made itself
@@ -85,71 +82,3 @@ func (g *passage) wantsJSON() bool {
 	accept := header(r.Header, echo.HeaderAccept)
 	return !strings.Contains(accept, "html") && (kind == asJSON || strings.Contains(accept, "json")) && len(r.Header["Hx-Request"]) == 0
 }
-
-func (g *passage) refusePerson(err error) error {
-	c, t := g.c, g.tool
-	_, ours := errors.AsType[*toolkit.Error](err)
-	if !ours && !g.wantsJSON() {
-		// The app's own errors are for its own error handler.
-		if g.reply.Result, ours = refusal(err); !ours {
-			g.reply.Result = outcome.Failure(toolkit.Internal, "")
-		}
-		return err
-	}
-	result := &g.reply.Result
-	*result = g.m.failure(t, err, g.ran)
-	budget.Fit(result, t.Budget, false)
-	status := outcome.HTTPStatus(result)
-	switch {
-	case g.wantsJSON():
-		return sendResult(c.Response(), result)
-	case t.Redisplay == nil:
-		var page strings.Builder
-		if err := errorPage.Execute(&page, *result); err != nil {
-			return err
-		}
-		return c.HTML(status, page.String())
-	}
-	g.keepValues(result)
-	if len(c.Request().Header["Hx-Request"]) == 0 { // htmx 1 and 2 do not show a 4xx
-		res := c.Response()
-		w := &statusWriter{ResponseWriter: res.Writer, status: status}
-		res.Writer = w
-		defer func() { res.Writer, res.Status = w.ResponseWriter, w.status }()
-	}
-	return t.Redisplay(c)
-}
-
-var errorPage = template.Must(template.New("").Parse(`<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>That did not work</title>
-<h1>That did not work</h1><p>{{.Message}}</p>
-{{with .Fields}}<ul>{{range .}}<li>{{or .Path "The input"}} {{.Message}}</li>{{end}}</ul><p>Go back to correct it; your browser keeps what you typed.</p>{{end}}</html>`))
-
-// A statusWriter gives the refusal's status to a page whose handler says 200.
-type statusWriter struct {
-	http.ResponseWriter
-	status  int
-	written bool
-}
-
-func (w *statusWriter) WriteHeader(status int) {
-	if w.written {
-		return
-	}
-	if w.written = true; status != http.StatusOK {
-		w.status = status
-	}
-	w.ResponseWriter.WriteHeader(w.status)
-}
-
-func (w *statusWriter) Write(p []byte) (int, error) {
-	w.WriteHeader(http.StatusOK)
-	return w.ResponseWriter.Write(p)
-}
-
-func (w *statusWriter) Flush() {
-	w.WriteHeader(http.StatusOK)
-	_ = http.NewResponseController(w.ResponseWriter).Flush()
-}
-
-func (w *statusWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

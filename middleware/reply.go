@@ -9,7 +9,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/echo-webmcp/echo-webmcp/internal/outcome"
-	"github.com/echo-webmcp/echo-webmcp/internal/plan"
 	"github.com/echo-webmcp/echo-webmcp/internal/wire"
 	"github.com/echo-webmcp/echo-webmcp/toolkit"
 )
@@ -87,22 +86,4 @@ func send(res *echo.Response, status int, body []byte) (err error) {
 	res.WriteHeader(status)
 	_, err = res.Write(body)
 	return err
-}
-
-func invalid(problems []plan.Problem) error {
-	code, message := plan.Verdict(problems)
-	err := &toolkit.Error{Code: toolkit.Code(code), Message: message, Fields: make([]toolkit.FieldError, len(problems))}
-	for i, p := range problems {
-		err.Fields[i] = toolkit.FieldError{Path: p.Path, Message: p.Message}
-	}
-	return err
-}
-
-func (m *MCP) tooLarge() toolkit.Result {
-	result, _ := refusal(m.errTooLarge())
-	return result
-}
-
-func (m *MCP) errTooLarge() error {
-	return toolkit.Fail(toolkit.TooLarge, "The request is larger than "+strconv.FormatInt(m.config.MaxBody, 10)+" bytes, so nothing was done.")
 }

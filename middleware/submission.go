@@ -30,6 +30,7 @@ const (
 type submission struct {
 	plan.Input
 	encoding encoding
+	complete bool // it was read without an error
 
 	// The rest is set when the runtime sent the agent's JSON beside the page's own fields.
 	beside   bool

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"regexp"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -60,7 +61,7 @@ func (m *MCP) failure(t *tool, err error, ran bool) toolkit.Result {
 	if result, ok := refusal(err); ok {
 		return result
 	}
-	if ran && (errors.Is(err, errPanicked) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
+	if ran && isInterruption(err) {
 		return t.interrupted()
 	}
 	if !errors.Is(err, errPanicked) {
@@ -73,7 +74,7 @@ func (k *call) response(c echo.Context) *outcome.Response {
 	r := c.Request()
 	return &outcome.Response{
 		Status: max(k.capture.status, http.StatusOK), Header: k.capture.Header(), Body: k.capture.body,
-		Path: r.URL.Path, Landing: k.landing, HTMX: len(r.Header["Hx-Request"]) > 0,
+		Path: r.URL.Path, Landing: k.landing, Elsewhere: k.route != k.tool.route, HTMX: len(r.Header["Hx-Request"]) > 0,
 	}
 }
 
@@ -82,48 +83,60 @@ func (k *call) response(c echo.Context) *outcome.Response {
 func (m *MCP) judge(c echo.Context, k *call, p *progress, err error) {
 	t := k.tool
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		p.reply.Result = m.tooLarge()
-		return
+		err = m.errTooLarge()
 	}
-	_, shown := refusal(err)
 	_, ours := errors.AsType[*toolkit.Error](err)
-	stopped := errors.Is(err, errPanicked) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
-	if err != nil && !ours && !stopped && k.capture.status == 0 {
+	if err != nil && !ours && !isInterruption(err) && k.capture.status == 0 && !p.answered {
 		// Only the app's error handler knows what its own errors mean. A person would see what it writes.
-		stopped = m.safely(func() error { c.Error(err); return nil }) != nil
+		_ = m.safely(func() error { c.Error(err); return nil })
 	}
 	response := k.response(c)
 	response.Failed, response.Blocked = err != nil, !p.reached && !k.landing
-	rules := t.rules
-	if rules == nil {
-		rules = &outcome.Rules{ReadOnly: t.hints.ReadOnly}
-	}
-	v := rules.Judge(response)
-	var own toolkit.Result
-	if t.Outcome != nil && p.ran && err == nil {
-		_ = m.safely(func() error {
-			own = t.Outcome(c, response.Status, response.Body)
-			return nil
-		})
-	}
+	v := cmp.Or(t.rules, &outcome.Rules{ReadOnly: t.hints.ReadOnly}).Judge(response)
+	own := m.askOutcome(c, t, p, response)
+	result, shown := refusal(err)
 	switch {
 	case own.Status == toolkit.Failed:
 		v = outcome.Verdict{Result: outcome.Failure(own.Code, own.Message)}
 		v.Fields = own.Fields
 	case own.Status != "":
 		v = outcome.Verdict{Result: own, Notice: v.Notice}
-	case k.landing && err != nil && v.Code != toolkit.Unauthenticated && !t.hints.ReadOnly:
-		v = outcome.Verdict{Result: outcome.Unconfirmed("the page that it led to failed to load")}
-	case stopped || shown && v.Code != toolkit.Unauthenticated || err != nil && v.Code == toolkit.Internal:
-		v.Result = m.failure(t, err, p.ran)
-	case k.capture.cut && v.Status != toolkit.Failed:
+	case err == nil && k.capture.cut && v.Status != toolkit.Failed:
 		v.Result = outcome.Unconfirmed("the app's answer is too large to be read")
+	case err == nil || v.Code == toolkit.Unauthenticated && !ours:
+	case !t.hints.ReadOnly && (k.landing || p.answered && response.Status < 400):
+		v = outcome.Verdict{Result: outcome.Unconfirmed("the app failed while showing the outcome")}
+	case shown && !ours:
+		// The error's own text counts only if the app shows it to people too.
+		if v.Code = result.Code; result.Message != "" && response.Shows(result.Message) {
+			v.Message = result.Message
+		} else if response.Status < 400 && v.Notice == "" {
+			v.Result = outcome.Failure(result.Code, "")
+		}
+	case ours || isInterruption(err) || v.Code == toolkit.Internal:
+		v.Result = m.failure(t, err, p.ran)
 	}
-	if response.Blocked && v.Code == toolkit.InvalidInput {
-		v.Code = toolkit.Forbidden // a 400 from middleware is about the request, such as its CSRF token, not the input
+	if response.Blocked && v.Code == toolkit.InvalidInput && csrfWord.MatchString(v.Message) {
+		v.Code = toolkit.Forbidden // Echo's CSRF middleware answers 400
 	}
 	budget.Fit(&v.Result, t.Budget, !t.hints.ReadOnly)
 	p.reply.Result, p.reply.Follow, p.reply.Notice = v.Result, v.Follow, v.Notice
+}
+
+var csrfWord = regexp.MustCompile(`(?i)csrf|xsrf|token`)
+
+func (m *MCP) askOutcome(c echo.Context, t *tool, p *progress, response *outcome.Response) (own toolkit.Result) {
+	if t.Outcome != nil && p.ran && !response.Failed {
+		_ = m.safely(func() error {
+			own = t.Outcome(c, response.Status, response.Body)
+			return nil
+		})
+	}
+	return own
+}
+
+func isInterruption(err error) bool {
+	return errors.Is(err, errPanicked) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
 // direct tells the runtime where the app's answer would take a person, and whether htmx should swap it in.

@@ -24,17 +24,19 @@ type control struct {
 	problems       []string
 	overrides      []templ.Attributes
 	except         []string
+	inOptional     bool // its group may be left empty as a whole
 }
 
 func (f *instance) control(path string, overrides []templ.Attributes) (*control, error) {
 	field := f.Root.Field(path)
 	if field == nil {
-		return nil, fmt.Errorf("templates: form %q has no field %q; a fixed field or a path parameter has no control", f.id, path)
+		return nil, fmt.Errorf("templates: form %q has no field %q; its fields, without fixed ones and path parameters, are %s", f.id, path, f.Root.FieldNames())
 	}
 	c := &control{Field: field, path: path, name: field.Wire, id: f.id + "-" + path, overrides: overrides}
 	for parent := path; f.Root.Field(parent).Name != parent; {
 		parent = strings.TrimSuffix(parent, "."+f.Root.Field(parent).Name)
 		c.name = f.Root.Field(parent).Wire + "." + c.name
+		c.inOptional = c.inOptional || !f.Root.Field(parent).Required
 	}
 	given := attributes(nil).with(overrides)
 	c.id = cmp.Or(given.get("id"), c.id)
@@ -45,8 +47,13 @@ func (f *instance) control(path string, overrides []templ.Attributes) (*control,
 	if field.Default != "" {
 		c.values = plan.FormValues(field.Default)
 	}
+	if values, ok := f.start[c.name]; ok {
+		c.values = values
+	}
 	for _, attrs := range overrides {
-		if list, isList := attrs["value"].([]string); isList {
+		if checked, ok := attrs["checked"]; ok {
+			c.values = []string{text(checked)}
+		} else if list, isList := attrs["value"].([]string); isList {
 			c.values = list
 		} else if value, ok := attrs["value"]; ok && value != nil {
 			c.values = []string{text(value)}
@@ -138,19 +145,21 @@ func (c *control) common() attributes {
 // finish applies the caller's attributes, but for those that control has read.
 func (c *control) finish(a attributes) attributes {
 	kept := attributes{}
-	for _, name := range []string{"type", "value", "id"} {
+	for _, name := range []string{"type", "value", "checked", "id"} {
 		if i := a.index(name); i >= 0 && c.overrides != nil {
 			kept = append(kept, a[i])
 		}
 	}
 	if c.overrides != nil {
 		a = a.with(c.overrides)
-		a = slices.DeleteFunc(a, func(p plan.Pair) bool { return slices.Contains([]string{"type", "value", "id", "label"}, p.Name) })
+		a = slices.DeleteFunc(a, func(p plan.Pair) bool {
+			return slices.Contains([]string{"type", "value", "checked", "id", "label"}, p.Name)
+		})
 	}
 	return append(a, kept...)
 }
 
-func (c *control) mustFill() bool { return c.Required && c.Types&plan.Null == 0 }
+func (c *control) mustFill() bool { return c.Required && !c.inOptional && c.Types&plan.Null == 0 }
 
 func (c *control) inputAttributes() attributes {
 	a := c.common()

@@ -8,9 +8,11 @@ package templates
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"slices"
 	"strconv"
 
@@ -25,7 +27,8 @@ func init() { view.Wanted.Store(true) }
 // An instance is one form element of a tool. A page may have one for each row.
 type instance struct {
 	*view.Form
-	id string
+	id    string
+	start url.Values // what its controls hold at first
 	// sent is nil unless it is this form whose submission the page answers.
 	sent *view.Submission
 }
@@ -60,9 +63,22 @@ func (f *instance) attributes() attributes {
 	return a
 }
 
+// startWith takes the controls' first values from anything that marshals to the input's JSON.
+func (f *instance) startWith(record any) error {
+	text, err := json.Marshal(record)
+	f.start = url.Values{}
+	for _, p := range f.Root.FormPairs(nil, "", plan.Value(string(text))) {
+		f.start.Add(p.Name, p.Value)
+	}
+	return err
+}
+
 // Form writes a tool's form around its children, with its CSRF token and fixed
-// values. attrs add to the element's attributes or replace them. Where a page has
-// one form for each row, an id in attrs keeps errors with their row when rows move.
+// values. attrs add to the element's attributes or replace them.
+//
+// For an edit form, the attribute "values" takes the record, as a struct or map with
+// the input's JSON names. Where a page has one form for each row, an id keeps errors
+// with their row when rows move.
 func Form(tool string, attrs ...templ.Attributes) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		children := templ.GetChildren(ctx)
@@ -77,7 +93,16 @@ func Form(tool string, attrs ...templ.Attributes) templ.Component {
 		}
 		f := newInstance(form, tool, cmp.Or(attributes(nil).with(attrs).get("id"), id))
 		a := f.attributes().with(attrs)
-		if a.get("action") == "" {
+		a.remove("values")
+		for _, given := range attrs {
+			if record, ok := given["values"]; ok {
+				if err := f.startWith(record); err != nil {
+					return fmt.Errorf("templates: tool %q: its values: %w", tool, err)
+				}
+			}
+		}
+		action := cmp.Or(a.get("action"), a.get("hx-post"), a.get("hx-put"), a.get("hx-patch"), a.get("hx-delete"), a.get("hx-get"))
+		if a.set("action", action); action == "" {
 			return fmt.Errorf("templates: tool %q: its route has a parameter that this page lacks; fix it with mcp.Offer, or give the form an action", tool)
 		}
 		var out markup

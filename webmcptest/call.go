@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/echo-webmcp/echo-webmcp/internal/outcome"
@@ -102,7 +103,9 @@ func (c *call) prepare(input map[string]any) (refusal toolkit.Result) {
 		if controls, _ := json.Marshal(e.controls); e.controls != nil {
 			r.fields.Set(wire.FieldControls, string(controls))
 		}
-		c.claims.Set("question", nearest(e.node, "confirm"))
+		if question := nearest(e.node, "confirm"); question != "unset" && tool.Method != http.MethodGet {
+			c.claims.Set("question", question)
+		}
 	}
 	text, _ := json.Marshal(input)
 	if r.fields.Set(wire.FieldInput, string(text)); record != "" {
@@ -111,43 +114,6 @@ func (c *call) prepare(input map[string]any) (refusal toolkit.Result) {
 	c.addCSRF(r, e == nil)
 	c.request = r
 	return refusal
-}
-
-func (c *call) locate(input map[string]any) (e *element, record string, refusal toolkit.Result) {
-	tool := c.tool
-	var all []*element
-	if !tool.JSON {
-		all = c.elementsOf(c.page, tool)
-	}
-	rows := rowsFor(tool, input, all)
-	switch {
-	case tool.From != "" && (rows == nil || rows[0].controls == nil):
-		from, _ := fillPath(tool.From, input)
-		address := c.resolve(c.page.url, from)
-		res := c.do(&request{method: http.MethodGet, url: address})
-		if res.Code == http.StatusNotFound {
-			return nil, "", outcome.Failure(toolkit.NotFound, "")
-		}
-		if rows = rowsFor(tool, input, c.elementsOf(c.read(address, res), tool)); tool.JSON && res.Code == http.StatusOK {
-			return nil, res.Body.String(), refusal
-		}
-	case rows == nil && (tool.NeedsForm || tool.Exposed && all != nil && tool.Method != http.MethodGet):
-		return nil, "", outcome.Failure(toolkit.NotFound, "This page has no such record, so nothing was done.")
-	}
-	if len(rows) > 1 && tool.Exposed && tool.Method != http.MethodGet {
-		var schema struct{ Required []string }
-		_ = json.Unmarshal(tool.InputSchema, &schema) // the server wrote it
-		for _, name := range schema.Required {
-			if _, given := input[name]; !given {
-				return nil, "", badField(name, "is required")
-			}
-		}
-		return nil, "", outcome.Failure(toolkit.Unavailable, "Several forms fit this input, so nothing was done.")
-	}
-	if rows != nil {
-		e = rows[0]
-	}
-	return e, "", refusal
 }
 
 func (v *Visitor) addCSRF(r *request, inField bool) {
@@ -185,6 +151,8 @@ func (c *call) exchange(r *request, claims url.Values) wire.Reply {
 	return reply
 }
 
+var secretParam = regexp.MustCompile(`(?i)([?&][^=&]*(?:token|key|secret|pass|code|sig)[^=&]*=)[^&]*`)
+
 func (c *call) send() Result {
 	c.t.Helper()
 	c.claims.Set("id", rand.Text())
@@ -199,7 +167,7 @@ func (c *call) send() Result {
 	switch r := &reply.Result; {
 	case r.Status != toolkit.Failed && !c.tool.Annotations.ReadOnly:
 		c.Open(cmp.Or(reply.Goto, c.Path()))
-		r.Page = c.Path()
+		r.Page = secretParam.ReplaceAllString(c.Path(), "$1…")
 	case r.Code == toolkit.Unauthenticated || r.Code == toolkit.Unavailable:
 		c.Open(c.Path())
 	}

@@ -37,7 +37,9 @@ func (v *Visitor) CheckContract(tool string, valid any) int {
 		}
 		calls++
 		r := v.Call(tool, input)
-		if r.Ran || r.token != "" || !slices.Contains([]toolkit.Code{toolkit.InvalidInput, toolkit.NotFound}, r.Code) {
+		// A broken id finds no row, which is a refusal too.
+		noRow := r.call.request == nil && r.Status == toolkit.Failed
+		if r.Ran || r.Code != toolkit.InvalidInput && !noRow {
 			v.t.Errorf("%s: %.200s breaks a rule (%s %s), but got %s; the handler ran: %t", tool, text, problems[0].Path, problems[0].Message, r, r.Ran)
 		}
 	}

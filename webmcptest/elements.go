@@ -211,19 +211,14 @@ func (v *Visitor) elementsOf(p *page, tool *wire.Tool) (found []*element) {
 	return found
 }
 
-var idName = regexp.MustCompile(`(^|_)id$|I[dD]$`)
-
 // rowsFor returns the elements of the record that the input names, one for each record that fits.
 func rowsFor(tool *wire.Tool, input map[string]any, all []*element) []*element {
 	rows := map[string]*element{}
 	for _, e := range all {
 		params, agrees := paramsIn(tool.Path, e.url), true
 		for name, value := range input {
-			own, known := params[name]
-			if !known && (len(all) > 1 || idName.MatchString(name)) {
-				own, known = e.constants[cmp.Or(tool.Wire[name], name)]
-			}
-			agrees = agrees && (!known || own == fmt.Sprint(value))
+			own := cmp.Or(params[name], e.constants[cmp.Or(tool.Wire[name], name)])
+			agrees = agrees && (own == "" || own == fmt.Sprint(value))
 		}
 		key := fmt.Sprint(e.constants)
 		if len(params) > 0 {

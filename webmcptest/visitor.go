@@ -143,7 +143,7 @@ func (v *Visitor) selectAll(root *html.Node, selector string) []*html.Node {
 // do hands one request to the app, in this process.
 func (v *Visitor) do(r *request) *httptest.ResponseRecorder {
 	target, body, contentType := r.encode()
-	req := httptest.NewRequestWithContext(v.t.Context(), r.method, target.String(), bytes.NewReader(body))
+	req := httptest.NewRequest(r.method, target.String(), bytes.NewReader(body))
 	req.URL.Scheme, req.URL.Host, req.RequestURI = "", "", target.RequestURI()
 	req.Header = http.Header{"Accept": {"text/html"}, "Sec-Fetch-Site": {"same-origin"}, "Referer": {v.page.url.String()}}
 	if maps.Copy(req.Header, r.header); contentType != "" {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,9 +14,18 @@ import (
 )
 
 var (
-	errorWord   = regexp.MustCompile(`(?i)error|fail|danger|invalid|denied`)
-	successWord = regexp.MustCompile(`(?i)(^|[^n])success`) // not "unsuccessful"
+	errorWords   = strings.Fields("error errors err fail failed failure danger invalid denied rejected unsuccessful")
+	successWords = strings.Fields("success successful successfully")
+	doneWords    = append(strings.Fields("ok done created updated deleted saved added removed"), successWords...)
+	doubtWords   = append(strings.Fields("not no t cannot unable already must never"), errorWords...) // t as in "couldn't"
+
+	word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 )
+
+// hasWord looks for whole words, also in camelCase: "invalidateList" has no "invalid".
+func hasWord(text string, words []string) bool {
+	return slices.ContainsFunc(word.FindAllString(text[:min(len(text), 1000)], -1), func(w string) bool { return slices.Contains(words, strings.ToLower(w)) })
+}
 
 // decode returns a JSON object or array, or nil for any other body.
 func decode(body []byte) (value any) {
@@ -30,33 +40,68 @@ func decode(body []byte) (value any) {
 	return value
 }
 
-// isRecord reports whether an object is the thing itself, whose own "status" or "error" is data.
-func isRecord(object map[string]any) bool {
-	return object["id"] != nil || object["ID"] != nil || object["uuid"] != nil
+// envelopeKeys are the members that speak of the request. Any other is data.
+var envelopeKeys = strings.Fields("ok success status statuscode code result error errors err message msg detail details reason field fields redirect title type")
+
+// envelope returns an object's members that speak of the request, in lower case, and whether it has data too.
+func envelope(data any) (members map[string]any, hasData bool) {
+	object, isObject := data.(map[string]any)
+	members, hasData = map[string]any{}, !isObject
+	for key, value := range object {
+		key = strings.ToLower(key)
+		if slices.Contains(envelopeKeys, key) {
+			members[key] = value
+		}
+		_, nested := value.(map[string]any)
+		hasData = hasData || value != nil && (members[key] == nil || key == "result" && nested)
+	}
+	return members, hasData
 }
 
-func (rules *Rules) judgeJSON(data any) Verdict {
-	object, _ := data.(map[string]any)
-	status, _ := object["status"].(string)
-	redirect, _ := object["redirect"].(string)
-	code, _ := cmp.Or(number(object["code"]), number(object["status"]), number(object["statusCode"])).Int64()
-	said := object["ok"] == true || object["success"] == true
-	switch message := jsonMessage(data); {
-	case object["ok"] == false, object["success"] == false:
-		return jsonFailure(message)
-	case said || isRecord(object):
-	case flatten(object["error"])+flatten(object["errors"]) != "", object["error"] == true, errorWord.MatchString(status):
-		return jsonFailure(message)
-	case code >= 400 && code < 600:
-		return ForStatus(int(code), message)
-	case signInPath.MatchString(redirect):
-		return signedOut()
-	case redirect != "" && len(object) == 1, code != 0 && code/100 != 2:
-		return unconfirmed("the app's answer shows neither success nor failure")
+// flag reads a member that says yes or no.
+func flag(value any) (yes, no bool) {
+	text, _ := value.(string)
+	oneWord := !strings.Contains(text, " ")
+	return value == true || oneWord && hasWord(text, doneWords), value == false || oneWord && hasWord(text, errorWords)
+}
+
+func isEmpty(value any) bool {
+	list, isList := value.([]any)
+	object, isObject := value.(map[string]any)
+	return value == nil || value == false || value == "" || value == json.Number("0") || isList && len(list) == 0 || isObject && len(object) == 0
+}
+
+func (rules *Rules) judgeJSON(data any, status int) Verdict {
+	said, hasData := envelope(data)
+	var yes, no bool
+	for _, key := range []string{"ok", "success"} {
+		if value, present := said[key]; present {
+			yes, no = yes || !isEmpty(value), no || isEmpty(value) || value == "false"
+		}
 	}
+	// Beside data, a status may be the record's own, such as that of a build.
+	statusYes, statusNo := flag(said["status"])
+	if said["status"] == nil {
+		statusYes, statusNo = flag(said["result"])
+	}
+	code, _ := cmp.Or(number(said["code"]), number(said["status"]), number(said["statuscode"])).Int64()
+	hasError := !isEmpty(said["error"]) || !isEmpty(said["errors"]) || !isEmpty(said["err"])
+	redirect, _ := said["redirect"].(string)
 	picked := pick(data, rules.ReadJSON)
-	if rules.ReadOnly && picked == nil {
+	switch message := jsonMessage(data); {
+	case no, !yes && !hasData && (hasError || statusNo):
+		return jsonFailure(message)
+	case !yes && !hasData && code >= 400 && code < 600:
+		return ForStatus(int(code), message)
+	case rules.ReadOnly && picked == nil && isSignIn(redirect), !yes && !hasData && isSignIn(redirect):
+		return signedOut()
+	case rules.ReadOnly && picked == nil:
 		return Verdict{Result: toolkit.Result{Status: toolkit.Unconfirmed, Message: "The answer holds none of the fields that this tool reads."}}
+	case rules.ReadOnly || yes || status == http.StatusCreated:
+	case hasError || statusNo:
+		return unconfirmed("the app answered with both data and an error: " + message)
+	case !hasData && !statusYes && code/100 != 2 && (!hasWord(message, doneWords) || hasWord(message, doubtWords)):
+		return unconfirmed(noEvidence)
 	}
 	if list, ok := picked.([]any); ok {
 		picked = map[string]any{"items": list}
@@ -77,9 +122,9 @@ func jsonFailure(message string) Verdict {
 }
 
 func jsonMessage(data any) string {
-	object, _ := data.(map[string]any)
+	object, _ := envelope(data)
 	var parts []string
-	for _, key := range []string{"message", "msg", "detail", "reason", "error", "errors"} {
+	for _, key := range []string{"message", "msg", "detail", "reason", "error", "errors", "err"} {
 		if text := flatten(object[key]); text != "" {
 			parts = append(parts, text)
 		}
@@ -105,41 +150,6 @@ func flatten(value any) string {
 		}
 	}
 	return strings.Join(parts, "; ")
-}
-
-// pick keeps the members at the dotted paths. A path applies to each item of a list.
-func pick(value any, paths []string) any {
-	switch v := value.(type) {
-	case []any:
-		items := make([]any, 0, len(v))
-		for _, item := range v {
-			if picked := pick(item, paths); picked != nil {
-				items = append(items, picked)
-			}
-		}
-		if len(paths) > 0 && (len(items) > 0 || len(v) == 0) {
-			return items
-		}
-	case map[string]any:
-		below, picked := map[string][]string{}, map[string]any{}
-		for _, path := range paths {
-			key, rest, nested := strings.Cut(path, ".")
-			if member, ok := v[key]; ok && (!nested || member == nil) {
-				picked[key] = member
-			} else if ok {
-				below[key] = append(below[key], rest)
-			}
-		}
-		for key, rests := range below {
-			if member := pick(v[key], rests); member != nil {
-				picked[key] = member
-			}
-		}
-		if len(picked) > 0 {
-			return picked
-		}
-	}
-	return nil
 }
 
 func encode(value any) json.RawMessage {

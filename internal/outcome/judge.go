@@ -3,10 +3,11 @@
 package outcome
 
 import (
+	"bytes"
 	"cmp"
 	"net/http"
-	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/andybalholm/cascadia"
@@ -37,7 +38,9 @@ type Response struct {
 	Path string
 	// Landing is set for the page that a call redirected to.
 	Landing bool
-	HTMX    bool
+	// Elsewhere is set if that is another route than the tool's.
+	Elsewhere bool
+	HTMX      bool
 	// Failed is set if the handler returned an error, whatever its error handler then wrote.
 	Failed bool
 	// Blocked is set if the app's middleware answered before the gate was reached.
@@ -52,13 +55,6 @@ type Verdict struct {
 	Notice string
 }
 
-var (
-	signInPath = regexp.MustCompile(`(?i)(^|[/_.#-])((log|sign)[-_ ]?(in|on)|auth|authorize|sso|sessions?/new)($|[/_.-])`)
-	signInText = regexp.MustCompile(`(?i)(log|sign)[-_ ]?(in|on)\b|unauthori[sz]ed|unauthenticated|not (logged|signed|authenticated)|session (has )?expired`)
-	// SignOutPath matches the route of a logout.
-	SignOutPath = regexp.MustCompile(`(?i)(log|sign)[-_]?(out|off)`)
-)
-
 // Destination returns where the response sends a person, if anywhere.
 func (r *Response) Destination() string {
 	if r.Status >= 300 && r.Status < 400 {
@@ -71,17 +67,22 @@ func (r *Response) Destination() string {
 	return cmp.Or(r.Header.Get("Hx-Redirect"), location)
 }
 
+// Shows reports whether a person would read the text in the response.
+func (r *Response) Shows(text string) bool {
+	return strings.Contains(flatten(decode(r.Body))+triggerMessage(r.Header), text) || strings.Contains(dom.Text(dom.Parse(r.Body)), text)
+}
+
 // Judge gives the verdict on a response.
 func (rules *Rules) Judge(r *Response) Verdict {
 	v := rules.judge(r)
-	if v.Status == toolkit.Failed || !r.Blocked && !r.Failed {
+	switch {
+	case v.Status == toolkit.Failed || !r.Blocked && !r.Failed:
 		return v
-	}
-	// The call did not succeed, however the response looks.
-	if r.Blocked && !r.Failed || r.Destination() != "" {
+	// From here on the call did not succeed, however the response looks.
+	case r.Blocked && !r.Failed, isSignIn(r.Destination()):
 		return signedOut()
 	}
-	return failure(toolkit.Rejected, "")
+	return failure(toolkit.Internal, "")
 }
 
 func (rules *Rules) judge(r *Response) Verdict {
@@ -91,45 +92,72 @@ func (rules *Rules) judge(r *Response) Verdict {
 		doc = dom.Parse(r.Body)
 	}
 	message, failed := messages(doc, rules.Failure)
+	notice, succeeded := messages(doc, rules.Success)
+	if rules.Success != nil && r.Status/100 == 2 && r.Destination() == "" && len(bytes.TrimSpace(r.Body)) == 0 {
+		succeeded = rules.Success.MatchFirst(dom.Parse(nil)) != nil // only "body:empty" and the like
+	}
+	triggered, decided := judgeTriggers(r.Header)
+	lines, found := rules.readText(doc)
+	found = found && rules.ReadOnly && !r.Elsewhere
+	ran := !r.Blocked && !r.Failed
+
+	signedOutPage := doc != nil && rules.SignedOut != nil && rules.SignedOut.MatchFirst(doc) != nil ||
+		!(ran && (succeeded && !failed || found)) && rules.looksSignedOut(r, doc) // evidence beats a guess
 	switch {
-	case rules.isSignedOut(r, doc):
-		if rules.SignsOut && !r.Blocked && !r.Failed {
-			return Verdict{Result: toolkit.Result{Status: toolkit.OK}}
-		}
+	case r.Status == http.StatusUnauthorized:
+		return signedOut()
+	case rules.SignsOut && ran && (signedOutPage || isSignIn(r.Destination())):
+		return Verdict{Result: toolkit.Result{Status: toolkit.OK}}
+	case signedOutPage && ran && !rules.ReadOnly:
+		return failure(toolkit.Unauthenticated, "The app answered with its sign-in page. Ask the person to sign in, and check whether this was done before repeating it.")
+	case signedOutPage:
 		return signedOut()
 	case r.Status >= 400 && r.Landing && !rules.ReadOnly:
 		return unconfirmed("the page that it led to failed to load")
 	case r.Status >= 400:
 		return ForStatus(r.Status, cmp.Or(message, jsonMessage(data), plainMessage(r)))
+	case (failed || triggered.Status == toolkit.Failed) && ran && hasMessage(doc, rules.Success):
+		return unconfirmed("the app shows both a success and this failure: " + cmp.Or(message, triggered.Message))
 	case failed:
 		v := failure(toolkit.Rejected, message)
 		v.Notice = message
 		return v
+	case triggered.Status == toolkit.Failed:
+		return triggered
+	case doc != nil && hasWord(r.Header.Get("Hx-Retarget"), errorWords):
+		return failure(toolkit.Rejected, inBandText(doc))
+	case data != nil && (!r.Landing || rules.ReadOnly && !r.Elsewhere):
+		return rules.judgeJSON(data, r.Status)
+	case decided || succeeded || found, !r.Landing && (r.Status == http.StatusCreated || r.Status == http.StatusNoContent && !r.HTMX):
+		return Verdict{Result: toolkit.Result{Status: toolkit.OK, Data: lines}, Notice: cmp.Or(triggered.Notice, notice)}
 	}
-	v, decided := judgeTriggers(r.Header)
-	if decided && v.Status == toolkit.Failed {
-		return v
-	}
-	if errorWord.MatchString(r.Header.Get("Hx-Retarget")) && doc != nil {
-		return failure(toolkit.Rejected, dom.Text(doc))
-	}
-	if data != nil && !r.Landing || data != nil && rules.ReadOnly {
-		return rules.judgeJSON(data)
-	}
-	notice, succeeded := messages(doc, rules.Success)
-	lines, found := rules.readText(doc)
-	switch {
-	case decided || succeeded || rules.ReadOnly && found,
-		!r.Landing && (r.Status == http.StatusCreated || r.Status == http.StatusNoContent && !r.HTMX):
-		v.Result, v.Notice = toolkit.Result{Status: toolkit.OK, Data: lines}, cmp.Or(v.Notice, notice)
-		return v
-	case rules.ReadOnly:
-		v = Verdict{Result: toolkit.Result{Status: toolkit.Unconfirmed, Message: "The page holds nothing of what this tool reads. The list may be empty, or the person may lack access."}}
-	default:
-		v = unconfirmed("the app's answer shows neither success nor failure")
+	v := unconfirmed(noEvidence)
+	if rules.ReadOnly {
+		v.Message = "The page holds nothing of what this tool reads. The list may be empty, or the person may lack access."
 	}
 	v.Follow = r.Destination() != "" || r.Header.Get("Hx-Refresh") == "true"
 	return v
+}
+
+const noEvidence = "the app's answer shows neither success nor failure"
+
+var (
+	messageClass = regexp.MustCompile(`(?i)flash|alert|toast|notice|message|success|status`)
+	outOfBand    = cascadia.MustCompile("[hx-swap-oob], [data-hx-swap-oob]")
+)
+
+// hasMessage tells a success that the app has announced from an element that any page has, such as its list.
+func hasMessage(doc *html.Node, selector cascadia.Selector) bool {
+	return doc != nil && selector != nil && slices.ContainsFunc(selector.MatchAll(doc), func(n *html.Node) bool {
+		return dom.Visible(n) && messageClass.MatchString(dom.Attr(n, "class")+dom.Attr(n, "id")+dom.Attr(n, "role")) && dom.Text(n) != ""
+	})
+}
+
+func inBandText(doc *html.Node) string {
+	for _, n := range outOfBand.MatchAll(doc) {
+		n.Parent.RemoveChild(n)
+	}
+	return dom.Text(doc)
 }
 
 // messages returns the text of the visible matches. An empty container is no match, but a marked control is.
@@ -159,34 +187,4 @@ func plainMessage(r *Response) string {
 		return strings.TrimSpace(string(r.Body[:min(len(r.Body), 2000)]))
 	}
 	return triggerMessage(r.Header)
-}
-
-var (
-	forms     = cascadia.MustCompile("form")
-	passwords = cascadia.MustCompile("input[type=password i]")
-)
-
-func (rules *Rules) isSignedOut(r *Response, doc *html.Node) bool {
-	if to, err := url.Parse(r.Destination()); r.Status == http.StatusUnauthorized || err == nil && signInPath.MatchString(to.Path) {
-		return true
-	}
-	if doc == nil {
-		return false
-	}
-	if rules.SignedOut != nil {
-		return rules.SignedOut.MatchFirst(doc) != nil
-	}
-	if signInPath.MatchString(r.Path) && !r.Landing {
-		return false // a sign-in tool, whose own form says nothing
-	}
-	// One password field tells a sign-in form from one that sets a password.
-	for _, form := range forms.MatchAll(doc) {
-		if fields := passwords.MatchAll(form); len(fields) == 1 && dom.Attr(fields[0], "autocomplete") != "new-password" && dom.Visible(form) {
-			target := cmp.Or(dom.Attr(form, "hx-post"), dom.Attr(form, "action"), r.Path)
-			if signInPath.MatchString(target) || signInText.MatchString(dom.Attr(form, "id")+" "+dom.Text(form)) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -1,6 +1,7 @@
 package outcome
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/url"
 	"slices"
@@ -20,6 +21,7 @@ type reader struct {
 	lines  []string
 	line   strings.Builder
 	refs   []string
+	target string // where the line's first form sends, which stands in for missing ids and links
 	inItem int
 }
 
@@ -124,10 +126,12 @@ func (r *reader) references(n *html.Node, startsLine bool) {
 			if startsLine || a.Key != "id" {
 				add("#" + a.Val)
 			}
-		case "href", "action", "hx-get", "hx-post", "hx-put", "hx-patch", "hx-delete":
+		case "href", "hx-get":
 			if link := withoutSecrets(a.Val); link != "" {
 				add(link)
 			}
+		case "action", "hx-post", "hx-put", "hx-patch", "hx-delete":
+			r.target = cmp.Or(r.target, withoutSecrets(a.Val))
 		}
 	}
 	if name := dom.Attr(n, "name"); dom.InputType(n) == "hidden" && r.isID(name) {
@@ -152,11 +156,11 @@ func withoutSecrets(link string) string {
 
 func (r *reader) endLine() {
 	if line := strings.Join(strings.Fields(r.line.String()), " "); line != "" {
-		if len(r.refs) > 0 {
-			line += " (" + strings.Join(r.refs, " ") + ")"
+		if refs := cmp.Or(strings.Join(r.refs, " "), r.target); refs != "" {
+			line += " (" + refs + ")"
 		}
 		r.lines = append(r.lines, line)
 	}
 	r.line.Reset()
-	r.refs = r.refs[:0]
+	r.refs, r.target = r.refs[:0], ""
 }

@@ -27,7 +27,7 @@ func triggers(h http.Header) map[string]any {
 }
 
 // clearing matches events such as "clearErrors", which report no error.
-var clearing = regexp.MustCompile(`(?i)clear|hide|reset|remove|dismiss`)
+var clearing = regexp.MustCompile(`(?i)^(clear|hide|reset|remove|dismiss)`)
 
 // judgeTriggers looks for an event whose name or level says error or success.
 func judgeTriggers(h http.Header) (v Verdict, decided bool) {
@@ -40,11 +40,11 @@ func judgeTriggers(h http.Header) (v Verdict, decided bool) {
 		}
 		switch text := cmp.Or(jsonMessage(detail), flatten(events[name])); {
 		case clearing.MatchString(name):
-		case errorWord.MatchString(level):
+		case hasWord(level, errorWords):
 			v = jsonFailure(text)
 			v.Notice = text
 			return v, true
-		case successWord.MatchString(level):
+		case hasWord(level, successWords):
 			v.Status, v.Notice, decided = toolkit.OK, text, true
 		}
 	}

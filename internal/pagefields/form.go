@@ -33,6 +33,32 @@ func (f *Form) find(name, kind string) (values []string) {
 	return values
 }
 
+func belongsTo(field *plan.Field, name string) bool {
+	rest, ok := strings.CutPrefix(strings.ToLower(name), strings.ToLower(field.Wire))
+	return ok && (rest == "" || field.Types&(plan.Object|plan.Array) != 0 && (rest[0] == '[' || rest[0] == '.'))
+}
+
+// Has reports whether the form has a control for the field.
+func (f *Form) Has(field *plan.Field) bool {
+	return slices.ContainsFunc(f.controls, func(c wire.Control) bool { return belongsTo(field, c[0]) }) ||
+		slices.ContainsFunc(f.Pairs, func(p plan.Pair) bool { return belongsTo(field, p.Name) })
+}
+
+// Holds reports whether the form has a value of its own for the field.
+func (f *Form) Holds(field *plan.Field) bool {
+	return f.find(field.Wire, "checkbox") != nil || slices.ContainsFunc(f.Pairs, func(p plan.Pair) bool { return p.Value != "" && belongsTo(field, p.Name) })
+}
+
+// Remove drops a field's pairs, and returns where they were.
+func (f *Form) Remove(field *plan.Field) int {
+	belongs := func(p plan.Pair) bool { return belongsTo(field, p.Name) }
+	at := slices.IndexFunc(f.Pairs, belongs)
+	if f.Pairs = slices.DeleteFunc(f.Pairs, belongs); at < 0 {
+		return len(f.Pairs)
+	}
+	return at
+}
+
 // Set replaces a field's pairs, and refuses a value that the page's control could not have sent.
 func (f *Form) Set(field *plan.Field, value any) []plan.Problem {
 	name := field.Wire
@@ -43,29 +69,22 @@ func (f *Form) Set(field *plan.Field, value any) []plan.Problem {
 	if on, isBool := value.(bool); isBool {
 		pairs = f.boolean(name, on)
 	}
-	for i, p := range pairs {
-		switch {
-		case f.find(name, "datetime-local") != nil && field.Format == "date-time" && len(p.Value) > 19:
-			pairs[i].Value = strings.TrimSuffix(p.Value[:19], ":00") // the control has no zone
-		case f.find(name, "time") != nil && field.Format == "time" && len(p.Value) > 8:
-			pairs[i].Value = strings.TrimSuffix(p.Value[:8], ":00")
-		}
+	// These controls have no zone. A person would type the wall-clock time.
+	if len(pairs) == 1 && field.Format == "date-time" && len(pairs[0].Value) > 19 && f.find(name, "datetime-local") != nil {
+		pairs[0].Value = strings.TrimSuffix(pairs[0].Value[:19], ":00")
+	} else if len(pairs) == 1 && field.Format == "time" && len(pairs[0].Value) > 8 && f.find(name, "time") != nil {
+		pairs[0].Value = strings.TrimSuffix(pairs[0].Value[:8], ":00")
 	}
 	var problems []plan.Problem
 	if options := append(f.find(name, "option"), f.find(name, "radio")...); options != nil {
+		sorted := slices.Sorted(slices.Values(options))
 		for _, p := range pairs {
-			if problems == nil && p.Value != "" && !slices.Contains(options, p.Value) {
+			if _, found := slices.BinarySearch(sorted, p.Value); problems == nil && p.Value != "" && !found {
 				problems = []plan.Problem{{Path: field.Name, Message: "must be one of the form's options: " + plan.Clip(strings.Join(options, ", "), 200)}}
 			}
 		}
 	}
-	belongs := func(p plan.Pair) bool {
-		return strings.EqualFold(p.Name, name) || field.Types&(plan.Object|plan.Array) != 0 && (strings.HasPrefix(p.Name, name+"[") || strings.HasPrefix(p.Name, name+"."))
-	}
-	at := slices.IndexFunc(f.Pairs, belongs)
-	if f.Pairs = slices.DeleteFunc(f.Pairs, belongs); at < 0 {
-		at = len(f.Pairs)
-	}
+	at := f.Remove(field)
 	f.Pairs = slices.Insert(f.Pairs, at, pairs...)
 	return problems
 }

@@ -46,7 +46,7 @@ func lookup(object map[string]json.RawMessage, name string) (json.RawMessage, bo
 }
 
 // unwrap finds the record itself in an answer such as {"data": {...}}: the object with most of the fields.
-func unwrap(text []byte, fields []*plan.Field) (best map[string]json.RawMessage) {
+func unwrap(text []byte, fields []*plan.Field) map[string]json.RawMessage {
 	score := func(object map[string]json.RawMessage) (n int) {
 		for _, f := range fields {
 			if _, ok := lookup(object, f.Name); ok {
@@ -57,11 +57,11 @@ func unwrap(text []byte, fields []*plan.Field) (best map[string]json.RawMessage)
 	}
 	var outer map[string]json.RawMessage
 	_ = json.Unmarshal(text, &outer) // anything else has no fields
-	best = outer
+	best, most := outer, score(outer)
 	for _, member := range outer {
 		var inner map[string]json.RawMessage
-		if json.Unmarshal(member, &inner) == nil && score(inner) > score(best) {
-			best = inner
+		if json.Unmarshal(member, &inner) == nil && score(inner) > most {
+			best, most = inner, score(inner)
 		}
 	}
 	return best

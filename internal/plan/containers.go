@@ -152,8 +152,8 @@ func (d *decoder) object(n *Node, v reflect.Value) {
 			d.member(n.Fields[i].Node, key.text, n.Fields[i].index, t, v)
 		case d.seen[base+i] == inBody:
 			d.reject(key.text, t, "is given more than once")
-		case !d.agreesWithURL(n.Fields[i], t):
-			d.reject(key.text, t, "differs from the value in the URL")
+		default:
+			d.compareWithURL(n.Fields[i], t)
 		}
 		if declared {
 			d.seen[base+i], next = inBody, i+1
@@ -231,11 +231,7 @@ func (d *decoder) extra(n *Node, name string, t token, v reflect.Value, seen map
 	case len(seen) > 0 || len(n.Fields) == 0:
 		d.reject(name, t, "is not a known field")
 	default:
-		names := make([]string, len(n.Fields))
-		for i, f := range n.Fields {
-			names[i] = f.Name
-		}
-		d.reject(name, t, "is not a known field; the fields are "+Clip(strings.Join(names, ", "), 200))
+		d.reject(name, t, "is not a known field; the fields are "+n.FieldNames())
 	}
 	seen[name] = true
 	return seen
@@ -247,45 +243,4 @@ func (d *decoder) supply(f *Field, tape []token, v reflect.Value) {
 	d.tape, d.recording, d.recorded = tape, 0, nil
 	d.member(f.Node, f.Name, f.index, d.read(), v)
 	d.tape, d.recording, d.recorded = rest, recording, recorded
-}
-
-func (d *decoder) urlFields(n *Node, v reflect.Value) {
-	if len(d.in.URL) == 0 {
-		return
-	}
-	for i, f := range n.Fields {
-		if tape := d.urlValue(f); tape != nil {
-			d.seen[i] = inURL
-			d.supply(f, tape, v)
-		}
-	}
-}
-
-func (d *decoder) urlValue(f *Field) []token {
-	if f.In == InBody {
-		return nil
-	}
-	form := former{query: true}
-	for _, p := range d.in.URL {
-		if p.Name == f.Wire {
-			form.entries = append(form.entries, entry{value: p.Value, next: len(form.entries) + 2})
-		}
-	}
-	if len(form.entries) == 0 {
-		return nil
-	}
-	form.entries[len(form.entries)-1].next = 0
-	if !form.formValue(f, 1, 0) {
-		return nil
-	}
-	return form.tokens
-}
-
-func (d *decoder) agreesWithURL(f *Field, t token) bool {
-	if t.kind == '{' || t.kind == '[' {
-		return false
-	}
-	want, _ := appendKey(nil, d.urlValue(f))
-	got, _ := appendKey(nil, []token{t})
-	return string(want) == string(got)
 }

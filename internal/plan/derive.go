@@ -29,7 +29,7 @@ func (p *Plan) Without(drop func(f *Field) bool) *Plan {
 	return p.mapFields(func(f *Field) bool { return !drop(f) })
 }
 
-// OnRoute ties the plan to a route's path parameters, and adds those that it lacks as strings.
+// OnRoute ties the plan to a route's path parameters, and adds those that it lacks.
 func (p *Plan) OnRoute(params []string) (*Plan, error) {
 	var err error
 	missing := slices.Clone(params)
@@ -49,7 +49,7 @@ func (p *Plan) OnRoute(params []string) (*Plan, error) {
 	})
 	var added []*Field
 	for _, name := range missing {
-		n := newNode(String)
+		n := newNode(String | Integer) // a model writes 7 as readily as "7"
 		n.MinLength, n.MaxLength, n.Description = 1, 200, "The "+name+" as it appears in the URL"
 		added = append(added, &Field{Name: name, Wire: name, In: InPath, Required: true, Node: n})
 	}

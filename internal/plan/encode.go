@@ -3,9 +3,9 @@ package plan
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // FormPairs writes a decoded JSON value as form fields under the given name.
@@ -48,12 +48,16 @@ func formText(value any) string {
 	return ""
 }
 
+// Value returns valid JSON as Go values, with numbers as written.
+func Value(literal string) (value any) {
+	anything.decode(Input{JSON: []byte(literal)}, reflect.ValueOf(&value).Elem())
+	return value
+}
+
 // FormValues returns the values that a form would hold for a JSON scalar or list.
 func FormValues(literal string) []string {
-	var value any
-	dec := json.NewDecoder(strings.NewReader(literal))
-	dec.UseNumber()
-	if dec.Decode(&value) != nil || value == nil {
+	value := Value(literal)
+	if value == nil {
 		return nil
 	}
 	var values []string

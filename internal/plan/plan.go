@@ -141,6 +141,15 @@ func (n *Node) Field(name string) *Field {
 	return nil
 }
 
+// FieldNames lists the members for an error message.
+func (n *Node) FieldNames() string {
+	names := make([]string, len(n.Fields))
+	for i, f := range n.Fields {
+		names[i] = f.Name
+	}
+	return Clip(strings.Join(names, ", "), 200)
+}
+
 func (n *Node) setFields(fields []*Field) {
 	n.Fields = fields
 	n.byName = make(map[string]int, len(fields))

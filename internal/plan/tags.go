@@ -14,6 +14,8 @@ import (
 	"github.com/invopop/jsonschema"
 )
 
+const keywords = "title, enum, default, example, minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, minLength, maxLength, pattern, format, minItems, maxItems"
+
 type ownSchema interface{ JSONSchema() *jsonschema.Schema }
 
 type tagFlags struct{ required, nullable bool }
@@ -41,6 +43,9 @@ func taggedNode(f reflect.StructField) (n *Node, flags tagFlags, err error) {
 			parts = append(parts, "uniqueItems=true")
 		case "uniqueItems=false":
 		default:
+			if !strings.Contains(part, "=") {
+				return nil, flags, fmt.Errorf(`%q in its jsonschema tag is not keyword=value; a comma ends a value, so write enum=a,enum=b, escape a pattern's comma as \\, and put prose in jsonschema_description`, part)
+			}
 			parts = append(parts, part)
 		}
 	}
@@ -118,7 +123,7 @@ func checkApplied(parts []string, schema []byte) error {
 	items, _ := got["items"].(map[string]any)
 	enums := 0
 	for _, part := range parts {
-		keyword, _, hasValue := strings.Cut(part, "=")
+		keyword, _, _ := strings.Cut(part, "=")
 		if keyword == "example" {
 			keyword = "examples"
 		}
@@ -131,11 +136,8 @@ func checkApplied(parts []string, schema []byte) error {
 				value = nil
 			}
 		}
-		if !hasValue {
-			return fmt.Errorf(`%q in its jsonschema tag is not keyword=value; a comma ends a value, so write enum=a,enum=b, escape a pattern's comma as \\, and put prose in jsonschema_description`, part)
-		}
 		if value == nil {
-			return fmt.Errorf("%q in its jsonschema tag is misspelt, has a bad value, or does not apply to this type", part)
+			return fmt.Errorf("%q in its jsonschema tag is misspelt, has a bad value, or does not apply to this type; the keywords are %s", part, keywords)
 		}
 	}
 	return nil

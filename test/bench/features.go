@@ -97,7 +97,6 @@ func (*harness) Helper()                           {}
 func (*harness) Fatal(args ...any)                 { log.Fatal(args...) }
 func (*harness) Fatalf(format string, args ...any) { log.Fatalf(format, args...) }
 func (*harness) Errorf(format string, args ...any) { log.Printf(format, args...) }
-func (*harness) Context() context.Context          { return context.Background() }
 func (*harness) TempDir() string                   { return scratchDir() }
 func (h *harness) Cleanup(f func())                { h.cleanups = append([]func(){f}, h.cleanups...) }
 

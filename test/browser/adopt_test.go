@@ -29,7 +29,7 @@ func TestClassicNotes(t *testing.T) {
 		p.signIn("/app/login", "member")
 		p.open("/app/notes")
 		p.waitTools("create_note delete_note list_notes pin_note sign_out")
-		equal(t, "rows", string(p.do("list_notes", `{"q":"Shop"}`, "ok").Data), `{"lines":["Shopping | Pin | Delete (#note-2 /app/notes/2 /app/notes/pin id=2)"]}`)
+		equal(t, "rows", string(p.do("list_notes", `{"q":"Shop"}`, "ok").Data), `{"lines":["Shopping | Pin | Delete (#note-2 /app/notes/2 id=2)"]}`)
 
 		contains(t, "reason", p.do("create_note", `{"title":"Shopping"}`, "rejected").Message, "already taken")
 		p.do("create_note", `{"title":"Bot","website":"x"}`, "invalid_input")
@@ -37,7 +37,7 @@ func TestClassicNotes(t *testing.T) {
 		equal(t, "body", app.Snapshot().Notes[3].Body, "a & b\nc")
 		p.do("pin_note", `{"id":3}`, "ok")
 		p.do("pin_note", `{}`, "invalid_input")
-		p.do("pin_note", `{"id":99}`, "not_found")
+		p.do("pin_note", `{"id":99}`, "unavailable")
 		p.do("delete_note", `{"id":"2"}`, "declined", "decline")
 		p.do("delete_note", `{"id":"1"}`, "rejected", "approve")
 		equal(t, "notes", notes(), "1House rulestrue 2Shoppingfalse 3Surveytrue 4Recipesfalse ")
@@ -60,7 +60,7 @@ func TestClassicEdits(t *testing.T) {
 		}
 		p.signIn("/app/login", "admin")
 		p.open("/app/users")
-		p.do("edit_user", `{"id":"1","name":"Root"}`, "ok")
+		p.do("edit_user", `{"id":1,"name":"Root"}`, "ok")
 		equal(t, "admin", user(0), "Rootadmin@example.comtruelightweekly")
 		p.do("edit_user", `{"id":"7","name":"Nobody"}`, "not_found")
 		p.open("/app/users/1/edit")
@@ -169,7 +169,7 @@ func TestHTMXVerdicts(t *testing.T) {
 		bothWays(t, build, func(t *testing.T, p *play, app *htmxapp.App) {
 			p.signIn("/login", "admin")
 			p.waitTools(todoTools)
-			contains(t, "rows", string(p.do("list_todos", `{}`, "ok").Data), "Buy tea Edit Delete (#todo-1 /todos/1/edit /todos/1)")
+			contains(t, "rows", string(p.do("list_todos", `{}`, "ok").Data), "Buy tea Edit Delete (#todo-1 /todos/1/edit)")
 			p.do("add_todo", `{"title":"ab","priority":"low"}`, "invalid_input")
 			equal(t, "reason", p.do("add_todo", `{"title":"Buy tea","priority":"low"}`, "rejected").Message, "That is already on the list.")
 			p.do("add_todo", `{"title":"Buy milk","priority":"high","tags":["home","work"]}`, "ok")

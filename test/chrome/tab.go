@@ -23,7 +23,7 @@ import (
 )
 
 // patience bounds every wait: a DevTools call without a deadline can hang across a reload.
-const patience = 15 * time.Second
+const patience = 5 * time.Second
 
 // A Tab is one visitor, with cookies of their own.
 type Tab struct {

@@ -123,7 +123,10 @@ async function perform(job) {
       if (answer.reply.result.status === "error" && !answer.reply.landed) answer.reply = { ...unanswered(tool, 0), goto };
     }
     await updatePage(job, answer);
-    noteWrite(job, answer.reply.result);
-    return answer.reply.result;
+    const { result } = answer.reply;
+    noteWrite(job, result);
+    // A redirect may carry a secret for the person.
+    if (result.page) result.page = result.page.replace(/([?&][^=&]*(?:token|key|secret|pass|code|sig)[^=&]*=)[^&]*/gi, "$1…");
+    return result;
   }
 }

@@ -130,7 +130,8 @@ export function setDraftAside(form) {
   return () => {
     for (const [control, state, , wasTyped, earlier] of saved) {
       setState(control, state);
-      if (!wasTyped) typed.delete(control);
+      if (wasTyped) typed.add(control);
+      else typed.delete(control);
       if (earlier === undefined) before.delete(control);
     }
   };

@@ -3,7 +3,6 @@
 import { carrierOf, setDraftAside } from "./controls.js";
 import { onHtmx, RESPONSE, responseOf } from "./htmx.js";
 import { heldNames } from "./probe.js";
-import { failure } from "./results.js";
 import { besideFields, callHeaders, submitterOf, unanswered } from "./send.js";
 import { elementsOf, hx, rowsFor, targetOf } from "./targets.js";
 
@@ -99,17 +98,18 @@ export async function sendByHtmx(job, claims) {
   const validates = form && !form.hasAttribute("novalidate");
   if (validates) form.setAttribute("novalidate", ""); // the agent's values are not in the form; the server checks them
   element.dispatchEvent(new Event(trigger, { bubbles: true, cancelable: true }));
+
+  // The app's own htmx:confirm listener may be asking the person, and htmx reads the form only after that.
+  for (let waited = 0; !sent && !signal?.aborted && waited < (armed ? 60_000 : 50); waited += 5) await pause(waited && 5);
   if (validates) form.removeAttribute("novalidate");
   restore?.();
-
-  // The app's own htmx:confirm listener may be asking the person.
-  for (let waited = 0; !sent && !signal?.aborted && waited < (armed ? 60_000 : 50); waited += 5) await pause(waited && 5);
   if (sent) await ended;
   listening.abort();
+  if (!sent && !armed) return;
   if (!sent)
-    return armed
-      ? { reply: { result: failure("declined", "The page did not send the request, so nothing was done.") } }
-      : undefined;
+    return {
+      reply: { result: { status: "unconfirmed", message: "The page is holding the request back, and may still send it." } },
+    };
 
   // New content has no behaviour until htmx has settled it.
   for (let i = 0; i < 400 && document.querySelector(".htmx-swapping,.htmx-settling,.htmx-added"); i++) await pause(5);

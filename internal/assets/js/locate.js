@@ -5,7 +5,7 @@ import { here, settings } from "./manifest.js";
 import { linesOf } from "./regions.js";
 import { request } from "./request.js";
 import { badField, failure } from "./results.js";
-import { elementsOf, fillPath, rowsFor } from "./targets.js";
+import { elementsOf, fillPath, rowsFor, targetOf } from "./targets.js";
 
 /** @import { Job, Result } from "./types.js" */
 
@@ -46,8 +46,9 @@ export async function locate(job) {
   let rows = rowsFor(tool, input, all);
   const form = rows[0]?.closest("form");
   const old = tool.exposed && !tool.review && tool.method !== "GET" && form && outdated.has(form) && !isBlank(job, form);
-  // A page that answered a POST may show values that were refused.
-  if (old || (tool.from && (!form || settings.posted))) {
+  // A fresh copy of the form has the present values. Only one that htmx must send from is used as it is.
+  const fetches = tool.from && !tool.review && (!form || settings.posted || !targetOf(form).byHtmx);
+  if (old || fetches) {
     const address = tool.from ? fillPath(tool.from, input) : (settings.posted && document.referrer) || here();
     const xhr = await request(address, { "Cache-Control": "no-cache" }, { signal, text: tool.json });
     if (xhr.status === 404) return failure("not_found", "There is no such record, or the person may not see it.");
@@ -58,7 +59,10 @@ export async function locate(job) {
       return failure("unavailable", "The form is out of date, so nothing was done. Reload the page.");
     if (!tool.from) job.seen = linesOf(xhr.response);
   } else if (!rows.length && (tool.needsForm || (tool.exposed && all.length && tool.method !== "GET"))) {
-    return failure("not_found", "This page has no such record, so nothing was done.");
+    return failure(
+      "unavailable",
+      "Nothing was done: the page has no form or button for this record. Check its id, or show it first.",
+    );
   }
   const missing = tool.inputSchema.required?.find((name) => !(name in input));
   if (rows.length > 1 && tool.exposed && tool.method !== "GET") {
@@ -67,4 +71,24 @@ export async function locate(job) {
       : failure("unavailable", "Several forms fit this input, so nothing was done.");
   }
   job.element = rows[0];
+  return wouldBlank(job);
+}
+
+/**
+ * A route declared with Handle gets only what the agent sent. On an edit form, that would clear the rest.
+ * @param {Job} job
+ */
+function wouldBlank({ tool, input = {}, element }) {
+  const { properties = {} } = tool.inputSchema;
+  const edits =
+    !tool.exposed &&
+    !tool.review &&
+    !tool.annotations?.readOnlyHint &&
+    (/\{|^P[AU]/.test(tool.method + tool.path) || "id" in input);
+  for (const [control, value] of edits && element && !settings.posted ? heldValues(element) : []) {
+    const name = Object.keys(properties).find((field) => (tool.wire?.[field] ?? field) === control);
+    if (name && !(name in input) && !/null/.test(`${properties[name].type}`) && `${properties[name].default}` !== value) {
+      return badField(name, `is ${JSON.stringify(`${value}`.slice(0, 200))} now; send that to keep it, or a new value`);
+    }
+  }
 }

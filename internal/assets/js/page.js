@@ -38,6 +38,8 @@ export async function updatePage(job, answer) {
   const said = failed ? `failed: ${result.message}` : result.status === "ok" ? "done" : "sent, outcome unknown";
   const notices = reply.notice && !swapped ? [reply.notice] : [];
 
+  // A failure's flash message would otherwise wait in the session, and be read as the next call's.
+  if (failed && reply.goto && !reply.landed && result.code !== "unauthenticated") await fetchPage(reply.goto);
   if (swapped && reply.tools) adopt(reply.tools);
   else if (/^una/.test(`${result.code}`) || (swapped && !tool.annotations?.readOnlyHint)) await probe();
   if (failed || swapped || tool.annotations?.readOnlyHint) {

@@ -118,9 +118,16 @@ export function sync() {
 /** @param {Tool} [tool] */
 const signatureOf = (tool) => JSON.stringify([tool?.description, tool?.inputSchema]);
 
+/**
+ * Chromium's DevTools drop a schema whose widest character is Latin-1, such as "é".
+ * @param {object} schema
+ */
+const widened = (schema) => (/[\x80-\xff]/.test(JSON.stringify(schema)) ? { ...schema, $comment: "…" } : schema);
+
 /** @param {Tool} tool */
 async function register(tool) {
-  const { name, title, description, inputSchema, annotations, exposedTo } = tool;
+  const { name, title, description, annotations, exposedTo } = tool;
+  const inputSchema = widened(tool.inputSchema);
   const controller = new AbortController();
   registered.set(name, { signature: signatureOf(tool), controller });
   const execute = (/** @type {unknown} */ input, /** @type {{signal?: AbortSignal}} */ options) =>

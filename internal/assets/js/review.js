@@ -1,7 +1,7 @@
 // A reviewed form that the runtime has taken over.
 
 import { submit } from "./call.js";
-import { fillForm, setDraftAside } from "./controls.js";
+import { fillForm, isDirty, setDraftAside } from "./controls.js";
 import { locate } from "./locate.js";
 import { badField, failure, notNow } from "./results.js";
 import { submitterOf } from "./send.js";
@@ -34,6 +34,7 @@ export async function review(job) {
   submitterOf(form)?.focus();
   announce(tool, "filled in the form for you to check and submit");
   const waiting = new AbortController();
+  let keepEdits = () => {};
   /** @type {FormData | undefined} */
   const fields = await new Promise((resolve) => {
     /** @param {FormData} [sent] */
@@ -42,6 +43,7 @@ export async function review(job) {
       gone.disconnect();
       reviews.delete(form);
       form.removeAttribute("data-webmcp-review");
+      if (sent && isDirty(form)) keepEdits = setDraftAside(form);
       restore();
       resolve(sent);
     };
@@ -58,5 +60,7 @@ export async function review(job) {
     addEventListener("submit", hold, { capture: true, signal: waiting.signal });
   });
   if (!fields) return failure("declined", "The person did not submit the form, so nothing was done.");
-  return submit({ tool, fields, element: form, signal });
+  const result = await submit({ tool, fields, element: form, signal });
+  if (result.status === "error") keepEdits();
+  return result;
 }

@@ -41,7 +41,6 @@ export function unanswered(tool, status) {
     return { result: failure(codes[status] ?? "unavailable", `The site did not take the call (status ${status}).`) };
   }
   return {
-    ran: true,
     result: { status: "unconfirmed", message: "The request was sent, but no result came back. Check before repeating it." },
   };
 }

@@ -112,9 +112,8 @@ export function rowsFor(tool, input, all) {
     const params = paramsIn(tool.path, targetOf(element).url) ?? {};
     const constants = constantsOf(element);
     const agrees = Object.entries(input).every(([name, value]) => {
-      const identifies = all.length > 1 || /(^|_)id$|I[dD]$/.test(name);
-      const own = params[name] ?? (identifies ? constants[tool.wire?.[name] ?? name] : undefined);
-      return own === undefined || `${own}` === `${value}`;
+      const own = params[name] ?? constants[tool.wire?.[name] ?? name];
+      return own === undefined || own === "" || `${own}` === `${value}`;
     });
     // A form beats a button, and of twins the last is the one nested inside the other.
     if (agrees) rows.set(JSON.stringify(Object.keys(params).length ? params : constants), element);

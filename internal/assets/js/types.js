@@ -71,7 +71,6 @@
 /**
  * @typedef {object} Reply
  * @property {Result} result
- * @property {boolean} [ran]
  * @property {number} [status]
  * @property {string} [goto]
  * @property {boolean} [follow]

@@ -1,0 +1,95 @@
+package webmcp
+
+import (
+	"reflect"
+
+	"github.com/echo-webmcp/echo-webmcp/internal/plan"
+	"github.com/echo-webmcp/echo-webmcp/toolkit"
+)
+
+// validate is the part of the gate that holds for people too, for whom k is nil.
+func (g *passage) validate(k *call) (err error) {
+	t, person := g.tool, k == nil
+	if t.When != nil && !t.When(g.c) {
+		return toolkit.Fail(toolkit.Unavailable, "This is not available now, so nothing was done.")
+	}
+	if g.contract = t.input; person && t.exposed() {
+		g.contract = t.wholeInput
+	}
+	if g.contract, err = t.withChoices(g.c, g.contract); err != nil {
+		return err
+	}
+	switch {
+	case person || k.sent == nil:
+		if err := g.read(g.m, g.c, t, person); err != nil {
+			return err
+		}
+		if t.exposed() && !person && !g.IsForm {
+			return g.m.errTooLarge() // only a form with the person's files may pass the limit
+		}
+	case !k.sent.complete:
+		return k.refusal
+	default:
+		g.submission = *k.sent
+	}
+	if t.exposed() {
+		g.input = reflect.ValueOf(new(any))
+	} else {
+		g.input = reflect.New(t.inputType)
+	}
+	in := g.Input
+	if g.m.auditing(g.c, t, !person) {
+		in.Given = new([]string)
+	}
+	problems := g.contract.Decode(in, g.input.Elem())
+	if in.Given != nil {
+		g.record.Fields = *in.Given
+	}
+	if problems != nil {
+		return invalid(problems)
+	}
+	if !person && t.exposed() {
+		if k.refusal != nil {
+			return k.refusal
+		}
+		if err := g.validateAsPerson(); err != nil {
+			return err
+		}
+	}
+	for _, name := range t.LogValues {
+		if value, given := g.values()[name]; given {
+			if g.record.Values == nil {
+				g.record.Values = map[string]any{}
+			}
+			g.record.Values[name] = value
+		}
+	}
+	return nil
+}
+
+// validateAsPerson checks the rewritten request, own fields and all, since the marker must not let more through.
+func (g *passage) validateAsPerson() error {
+	if g.tool.route.people == nil {
+		return nil
+	}
+	person := g.m.newPassage(g.c, g.tool.route.people)
+	defer person.release()
+	return person.validate(nil)
+}
+
+// values returns the valid input as JSON values, as it was before the handler had it.
+func (g *passage) values() map[string]any {
+	var input any
+	g.contract.Decode(g.Input, reflect.ValueOf(&input).Elem())
+	values, _ := input.(map[string]any)
+	return values
+}
+
+func invalid(problems []plan.Problem) error {
+	code, message := plan.Verdict(problems)
+	err := &toolkit.Error{Code: toolkit.Code(code), Message: message, Fields: make([]toolkit.FieldError, len(problems))}
+	for i, p := range problems {
+		err.Fields[i] = toolkit.FieldError{Path: p.Path, Message: p.Message}
+	}
+	return err
+}
