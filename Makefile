@@ -8,6 +8,7 @@ FUZZTIME ?= 10m
 
 # One package at a time: browser and load tests should not compete for cores.
 test: programs test/node_modules
+	GOWORK=off go test ./...
 	GOWORK=off go test -race ./...
 	go test -race -p 1 -timeout 30m $(PACKAGES)
 
@@ -22,10 +23,10 @@ bench: programs
 	go run ./test/bench
 
 fuzz:
-	go test ./test/conformance -run '^$$' -fuzz FuzzJSON -fuzztime $(FUZZTIME)
-	go test ./test/conformance -run '^$$' -fuzz FuzzScanner -fuzztime $(FUZZTIME)
-	go test ./middleware -run '^$$' -fuzz FuzzForm -fuzztime $(FUZZTIME)
-	go test ./internal/plan -run '^$$' -fuzz FuzzPattern -fuzztime $(FUZZTIME)
+	go test ./test/conformance -run '^$$' -fuzz FuzzJSON -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./test/conformance -run '^$$' -fuzz FuzzScanner -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./middleware -run '^$$' -fuzz FuzzForm -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./internal/plan -run '^$$' -fuzz FuzzPattern -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 
 # Each of these is a Debian package of the same name. The race detector needs gcc.
 programs:

@@ -63,9 +63,10 @@ type Tool struct {
 	// Form is the CSS selector of the tool's form. By default a form is known by where it sends.
 	Form string
 	// From is the GET route, such as "/users/:id/edit", whose form or JSON record
-	// supplies what the agent leaves out when the page has no such form.
+	// supplies what the agent leaves out.
 	From string
-	// Standalone says that the input is all the handler needs: no form, no earlier values.
+	// Standalone says that the input is all the handler needs: no form, no earlier
+	// values. A JSON write needs either this or From.
 	Standalone bool
 	// JSON sends the handler JSON instead of a form.
 	JSON bool

@@ -3,6 +3,7 @@ module github.com/echo-webmcp/echo-webmcp/test
 go 1.26.0
 
 require (
+	github.com/a-h/parse v0.0.42 // indirect
 	github.com/andybalholm/cascadia v1.3.5 // indirect
 	github.com/bahlo/generic-list-go v0.2.0 // indirect
 	github.com/buger/jsonparser v1.1.2 // indirect
@@ -53,6 +54,7 @@ require (
 	github.com/redis/go-redis/v9 v9.24.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/tdewolff/parse/v2 v2.25.0
+	golang.org/x/mod v0.43.0
 	golang.org/x/net v0.62.0
 )
 

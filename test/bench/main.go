@@ -43,6 +43,7 @@ func main() {
 	rewriting()
 	serving()
 	features()
+	refusals()
 	inBrowser()
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/webmcp"
+	"github.com/chromedp/chromedp"
 
 	"github.com/echo-webmcp/echo-webmcp/toolkit"
 )
@@ -60,7 +61,9 @@ func (tab *Tab) Begin(name, input string) *Pending {
 	tab.mu.Lock()
 	frame := tab.frame
 	tab.mu.Unlock()
-	started, err := try(tab, invokeTool, map[string]any{"frameId": frame, "toolName": name, "input": json.RawMessage(input)})
+	ctx, cancel := tab.onThisPage()
+	defer cancel()
+	started, err := chromedp.Call(ctx, invokeTool, map[string]any{"frameId": frame, "toolName": name, "input": json.RawMessage(input)})
 	return &Pending{tab, started.InvocationID, err}
 }
 
@@ -88,7 +91,8 @@ func (p *Pending) Result() Result {
 	select {
 	case e := <-response:
 		r := Result{Raw: string(e.Output)}
-		if e.Status != "Completed" || json.Unmarshal(e.Output, &r.Result) != nil {
+		_ = json.Unmarshal(e.Output, &r.Raw) // output with Latin-1 letters comes as a string of JSON
+		if e.Status != "Completed" || json.Unmarshal([]byte(r.Raw), &r.Result) != nil {
 			r.Refused = fmt.Sprint(e.Status, ": ", e.ErrorText, r.Raw)
 		}
 		return r
@@ -106,4 +110,16 @@ func (r Result) Verdict() string {
 		return string(r.Code)
 	}
 	return string(r.Status)
+}
+
+// Tools returns the sorted names of the tools that an agent sees.
+func (tab *Tab) Tools() []string {
+	tab.mu.Lock()
+	defer tab.mu.Unlock()
+	names := make([]string, 0, len(tab.tools))
+	for name := range tab.tools {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names
 }

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/chromedp/cdproto/audits"
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/inspector"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
@@ -23,7 +20,7 @@ import (
 )
 
 // patience bounds every wait: a DevTools call without a deadline can hang across a reload.
-const patience = 5 * time.Second
+const patience = 15 * time.Second
 
 // A Tab is one visitor, with cookies of their own.
 type Tab struct {
@@ -31,8 +28,11 @@ type Tab struct {
 	ctx   context.Context
 	crash context.CancelCauseFunc
 
-	mu        sync.Mutex
-	frame     cdp.FrameID
+	mu    sync.Mutex
+	frame cdp.FrameID
+	// document ends soon after its page does. DevTools never answers some commands that it was sent.
+	document  context.Context
+	leave     context.CancelFunc
 	tools     map[string]*webmcp.Tool
 	changes   int
 	loads     int
@@ -71,6 +71,10 @@ func (tab *Tab) hear(event any) {
 		if e.Frame.ParentID == "" {
 			tab.frame, tab.loads = e.Frame.ID, tab.loads+1
 			clear(tab.tools)
+			if tab.leave != nil {
+				time.AfterFunc(200*time.Millisecond, tab.leave)
+			}
+			tab.document, tab.leave = context.WithCancel(context.Background())
 		}
 	case *webmcp.EventToolsAdded:
 		for _, tool := range e.Tools {
@@ -137,16 +141,23 @@ func (tab *Tab) must(err error) {
 	}
 }
 
-func try[P, R any](tab *Tab, command cdp.Command[P, R], params P) (R, error) {
+// onThisPage returns a context for one command, which is given up when the page has been left.
+func (tab *Tab) onThisPage() (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(tab.ctx, patience)
-	defer cancel()
-	return chromedp.Call(ctx, command, params)
+	tab.mu.Lock()
+	defer tab.mu.Unlock()
+	if tab.document != nil {
+		context.AfterFunc(tab.document, cancel)
+	}
+	return ctx, cancel
 }
 
 // Send runs a DevTools command.
 func Send[P, R any](tab *Tab, command cdp.Command[P, R], params P) R {
 	tab.t.Helper()
-	result, err := try(tab, command, params)
+	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	defer cancel()
+	result, err := chromedp.Call(ctx, command, params)
 	tab.must(err)
 	return result
 }
@@ -189,7 +200,7 @@ func (tab *Tab) Load(action func()) {
 }
 
 func (tab *Tab) eval(script string) (string, error) {
-	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	ctx, cancel := tab.onThisPage()
 	defer cancel()
 	return chromedp.Run(ctx, chromedp.Evaluate[string](
 		"(async () => { const v = await ("+script+"); return typeof v === 'string' ? v : String(JSON.stringify(v)) })()", chromedp.EvalAwaitPromise))
@@ -213,45 +224,4 @@ func (tab *Tab) Wait(script string) {
 func (tab *Tab) WaitText(text string) {
 	tab.t.Helper()
 	tab.Wait(fmt.Sprintf("document.body.innerText.includes(%q)", text))
-}
-
-// Click clicks an element with the mouse.
-func (tab *Tab) Click(selector string) {
-	tab.t.Helper()
-	var at struct{ X, Y float64 }
-	locate := fmt.Sprintf(`(e => { e.scrollIntoView({block: "center", behavior: "instant"}); const r = e.getBoundingClientRect(), x = r.x + r.width / 2, y = r.y + r.height / 2
-		return e.contains(document.elementFromPoint(x, y)) && {x, y} })(document.querySelector(%q))`, selector)
-	tab.Until("a clickable "+selector, func() bool { value, _ := tab.eval(locate); return json.Unmarshal([]byte(value), &at) == nil })
-	for _, kind := range []input.DispatchMouseEventType{chromedp.MousePressed, chromedp.MouseReleased} {
-		Send(tab, cdp.Command[map[string]any, cdp.Empty]{Method: "Input.dispatchMouseEvent"},
-			map[string]any{"type": kind, "x": at.X, "y": at.Y, "button": "left", "clickCount": 1})
-	}
-}
-
-// Type replaces a control's text as a person would.
-func (tab *Tab) Type(selector, text string) {
-	tab.t.Helper()
-	tab.Click(selector)
-	tab.Eval(fmt.Sprintf("document.querySelector(%q).select()", selector))
-	Send(tab, input.InsertText, input.InsertTextParams{Text: text})
-}
-
-// Screenshot saves the window as a PNG.
-func (tab *Tab) Screenshot(path string) {
-	tab.t.Helper()
-	png, err := chromedp.Run(tab.ctx, chromedp.CaptureScreenshot())
-	tab.must(err)
-	tab.must(os.WriteFile(path, png, 0o644))
-}
-
-// Tools returns the sorted names of the tools that an agent sees.
-func (tab *Tab) Tools() []string {
-	tab.mu.Lock()
-	defer tab.mu.Unlock()
-	names := make([]string, 0, len(tab.tools))
-	for name := range tab.tools {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return names
 }

@@ -20,6 +20,9 @@ let released = Promise.resolve();
 /** @type {Promise<unknown>} */
 let registering = released;
 
+// Chromium's DevTools drop a schema whose widest character is Latin-1, such as "é".
+const LATIN1 = /[\x80-\xff]/;
+
 /** Set from a call's end until the next page: a call that started now would lose its result. */
 export let leaving = false;
 
@@ -57,6 +60,7 @@ export function inexact(tool, elements) {
       /number|array|object/.test(`${type}`) || (/integer/.test(`${type}`) && !choices && Math.max(-minimum, maximum) >= 2 ** 31),
   );
   if (rounds) return "the browser would round a number";
+  if (LATIN1.test(form.textContent + JSON.stringify(fields))) return "DevTools would lose its schema";
   if (!form.querySelector("button:not([type=button],[type=reset]),[type=submit]")) return "its form has no submit button";
 }
 
@@ -118,11 +122,8 @@ export function sync() {
 /** @param {Tool} [tool] */
 const signatureOf = (tool) => JSON.stringify([tool?.description, tool?.inputSchema]);
 
-/**
- * Chromium's DevTools drop a schema whose widest character is Latin-1, such as "é".
- * @param {object} schema
- */
-const widened = (schema) => (/[\x80-\xff]/.test(JSON.stringify(schema)) ? { ...schema, $comment: "…" } : schema);
+/** @param {object} schema */
+const widened = (schema) => (LATIN1.test(JSON.stringify(schema)) ? { ...schema, $comment: "…" } : schema);
 
 /** @param {Tool} tool */
 async function register(tool) {
