@@ -15,7 +15,7 @@ test: programs test/node_modules
 lint: $(GOLANGCI) test/node_modules
 	go vet $(PACKAGES)
 	$(GOLANGCI) run $(PACKAGES)
-	cd example && go tool templ generate -check -path ..
+	cd example && go tool templ generate -check && go tool templ generate -check -path ../test/fixtures/htmxapp
 	$(NPM_BIN)/biome ci --error-on-warnings .
 	$(NPM_BIN)/tsc -p test
 

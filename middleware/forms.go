@@ -20,9 +20,10 @@ import (
 // that templ components see. It holds the request's copy too, to save an allocation.
 type formSource struct {
 	context.Context
-	m       *MCP
-	c       echo.Context
-	ended   atomic.Bool
+	m *MCP
+	c echo.Context
+	// inPage is set while the handler runs. An error page is written later, past the rewriter, so its forms are no tools.
+	inPage  atomic.Bool
 	request http.Request
 	outer   *http.Request
 }
@@ -35,9 +36,8 @@ func (m *MCP) lendForms(c echo.Context) *formSource {
 	return s
 }
 
-// end cuts a context that outlives its request from Echo's, which the next visitor gets.
 func (s *formSource) end() {
-	s.ended.Store(true)
+	s.inPage.Store(false)
 	// net/http removes a multipart form's files only if it is on the request that it made.
 	s.outer.Form, s.outer.PostForm, s.outer.MultipartForm = s.request.Form, s.request.PostForm, s.request.MultipartForm
 }
@@ -50,9 +50,9 @@ func (s *formSource) Value(key any) any {
 }
 
 func (s *formSource) Form(name string) (*view.Form, error) {
-	t := s.m.byName[name]
+	t, inPage := s.m.byName[name], s.inPage.Load()
 	switch {
-	case s.ended.Load():
+	case !inPage && view.From(s.c.Request().Context()) != view.Source(s): // Echo has given its context to the next visitor
 		return nil, errors.New("its request has ended")
 	case t == nil:
 		return nil, errors.New("there is no such tool; declare it with Handle or Expose")
@@ -61,8 +61,11 @@ func (s *formSource) Form(name string) (*view.Form, error) {
 	if p == nil {
 		p = s.m.pageOf(s.c)
 	}
+	if !inPage {
+		return p.form(t, false)
+	}
 	if p.forms[t] == nil {
-		form, err := p.form(t)
+		form, err := p.form(t, true)
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +77,7 @@ func (s *formSource) Form(name string) (*view.Form, error) {
 	return p.forms[t], nil
 }
 
-func (p *page) form(t *tool) (*view.Form, error) {
+func (p *page) form(t *tool, declare bool) (*view.Form, error) {
 	input, err := p.inputOf(t)
 	if err != nil {
 		return nil, fmt.Errorf("its Choices failed: %w", err)
@@ -105,7 +108,7 @@ func (p *page) form(t *tool) (*view.Form, error) {
 			}
 		}
 	}
-	if p.admits(t) && p.withheld(t) == "" && (p.m.config.Skipper == nil || !p.m.config.Skipper(p.c)) {
+	if declare && p.admits(t) && p.withheld(t) == "" && (p.m.config.Skipper == nil || !p.m.config.Skipper(p.c)) {
 		form.Annotations = t.formAttributes()
 	}
 	if p.sentTo == t {

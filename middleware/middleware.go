@@ -3,6 +3,7 @@ package webmcp
 import (
 	"github.com/labstack/echo/v4"
 
+	"github.com/echo-webmcp/echo-webmcp/internal/view"
 	"github.com/echo-webmcp/echo-webmcp/internal/wire"
 )
 
@@ -14,6 +15,9 @@ func (m *MCP) Middleware() echo.MiddlewareFunc {
 	m.hasMiddleware.Store(true)
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
+			if view.Wanted.Load() {
+				defer m.lendForms(c).end()
+			}
 			r := m.routeOf(c)
 			switch {
 			case r == nil && c.Path() == m.scripts.route:

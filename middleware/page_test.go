@@ -102,7 +102,7 @@ func TestCaches(t *testing.T) {
 				_, err := c.Response().Write([]byte(addForm))
 				return err
 			}, "Content-Type", "text/html", "Cache-Control", "public, max-age=60", "CDN-Cache-Control", "max-age=60"))
-			res := a.send("GET /", "").Result() //nolint:bodyclose // a recorder's
+			res := a.send("GET /", "").Result()
 			equal(t, "cache, cookies", fmt.Sprint(res.Header["Cache-Control"], res.Cookies(), res.Header["Cdn-Cache-Control"]), want)
 		}
 	}
@@ -174,4 +174,17 @@ func TestOriginTrialsAndDiagnostics(t *testing.T) {
 	for _, cause := range []string{"Origin-Agent-Cluster", "Permissions-Policy", "plain HTTP"} {
 		equal(t, cause, strings.Count(a.log.String(), cause), 1)
 	}
+}
+
+type appContext struct{ echo.Context }
+
+func TestWhenSeesTheAppsOwnContext(t *testing.T) {
+	a := newApp(webmcp.Config{})
+	a.Use(echo.WrapMiddleware(func(next http.Handler) http.Handler { return next }), func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error { return next(appContext{c}) }
+	})
+	a.add(webmcp.Tool{Pages: []string{"/"}, When: func(c echo.Context) bool { return c.(appContext).Context != nil }})
+	a.GET("/", page(""))
+	contains(t, a.send("GET /", "").Body.String(), `"name":"add"`)
+	verdict(t, a.call("add", "POST /add", `{"sku":"a"}`), "ok")
 }

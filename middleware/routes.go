@@ -64,7 +64,7 @@ func (m *MCP) enter(r *route) echo.HandlerFunc {
 		if held, probing := c.Request().Header[wire.HeaderProbe]; probing && r.method == http.MethodGet {
 			return m.answerProbe(c, held[0])
 		}
-		if r.mounted.Load() {
+		if useContext(c); r.mounted.Load() {
 			return m.servePage(c, gate)
 		}
 		return gate(c)

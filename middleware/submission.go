@@ -72,14 +72,14 @@ func (s *submission) read(m *MCP, c echo.Context, t *tool, person bool) (err err
 		return err
 	}
 	var body []plan.Pair
-	switch {
-	case s.encoding == asJSON:
+	switch s.encoding {
+	case asJSON:
 		if s.JSON, err = m.readBody(r, t.exposed()); len(bytes.TrimSpace(s.JSON)) == 0 {
 			s.JSON = []byte("{}")
 		}
-	case s.encoding == asMultipart:
+	case asMultipart:
 		body, err = m.readMultipart(r)
-	case s.encoding == asForm:
+	case asForm:
 		body, err = m.readForm(r)
 	}
 	if err != nil {

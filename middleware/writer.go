@@ -48,9 +48,6 @@ func (m *MCP) servePage(c echo.Context, next echo.HandlerFunc) (err error) {
 	}
 	w.ResponseWriter, w.c, w.state, w.status, w.committed, w.start = res.Writer, c, undecided, 0, false, w.start[:0]
 	res.Writer = w
-	if view.Wanted.Load() {
-		defer m.lendForms(c).end()
-	}
 	returned := false
 	// Echo renders an error, and Recover a panic, after this has returned and into the writer that is then in place.
 	defer func() {
@@ -68,6 +65,27 @@ func (m *MCP) servePage(c echo.Context, next echo.HandlerFunc) (err error) {
 	err = next(c)
 	returned = true
 	return err
+}
+
+// useContext has When and Choices see the handler's context, which middleware may have wrapped in a type of the app's own.
+func useContext(c echo.Context) {
+	if view.Wanted.Load() {
+		if s, ok := view.From(c.Request().Context()).(*formSource); ok {
+			s.c = c
+			s.inPage.Store(true)
+		}
+	}
+	for w := c.Response().Writer; ; {
+		switch next := w.(type) {
+		case *pageWriter:
+			next.c = c
+			return
+		case interface{ Unwrap() http.ResponseWriter }:
+			w = next.Unwrap()
+		default:
+			return
+		}
+	}
 }
 
 func (w *pageWriter) WriteHeader(status int) {

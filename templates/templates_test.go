@@ -143,7 +143,7 @@ func TestRefusalStatus(t *testing.T) {
 		"200 OK":                   respond(form, "name=x", "HX-Request"),
 		"200 OKbody":               respond(document, "name=x", "HX-Request"),
 	} {
-		if res := w.Result(); res.Status+res.Header.Get("HX-Retarget") != want { //nolint:bodyclose // a recorder's
+		if res := w.Result(); res.Status+res.Header.Get("HX-Retarget") != want {
 			t.Errorf("got %s %v, want %s", res.Status, res.Header, want)
 		}
 	}
@@ -169,4 +169,23 @@ func TestMistakes(t *testing.T) {
 	contains(t, render(nest(templates.Form("save"), templates.Field("Name")), ""), `has no field "Name"`, "are name, password")
 	contains(t, render(templates.Field("name"), ""), "must be inside templates.Form")
 	contains(t, templates.Form("save").Render(t.Context(), io.Discard).Error(), "c.Request().Context()")
+}
+
+func TestOutsideTheHandler(t *testing.T) {
+	e := echo.New()
+	mcp := webmcp.New(e, webmcp.Config{Logger: slog.New(slog.DiscardHandler)})
+	e.Use(mcp.Middleware())
+	webmcp.Handle(mcp, e, "POST /save", webmcp.Tool{Name: "save", Description: "Save."}, func(echo.Context, struct{}) (any, error) { return nil, nil }, nil)
+	var kept context.Context
+	var scratch echo.Context
+	e.HTTPErrorHandler = func(_ error, c echo.Context) {
+		kept, scratch = c.Request().Context(), c
+		_ = templates.Form("save").Render(kept, c.Response())
+	}
+	w := httptest.NewRecorder()
+	e.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/missing", nil))
+	contains(t, w.Body.String(), `<form method="POST" action="/save"></form>`)
+
+	scratch.Reset(httptest.NewRequest(http.MethodGet, "/another-visitor", nil), w)
+	contains(t, templates.Form("save").Render(kept, io.Discard).Error(), "its request has ended")
 }

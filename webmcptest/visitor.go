@@ -154,7 +154,7 @@ func (v *Visitor) do(r *request) *httptest.ResponseRecorder {
 	}
 	res := httptest.NewRecorder()
 	v.handler.ServeHTTP(res, req)
-	v.jar.SetCookies(target, res.Result().Cookies()) //nolint:bodyclose // a recorder's
+	v.jar.SetCookies(target, res.Result().Cookies())
 	return res
 }
 

@@ -101,8 +101,8 @@ func (rules *Rules) judge(r *Response) Verdict {
 	found = found && rules.ReadOnly && !r.Elsewhere
 	ran := !r.Blocked && !r.Failed
 
-	signedOutPage := doc != nil && rules.SignedOut != nil && rules.SignedOut.MatchFirst(doc) != nil ||
-		!(ran && (succeeded && !failed || found)) && rules.looksSignedOut(r, doc) // evidence beats a guess
+	evident := ran && (succeeded && !failed || found) // which beats a guess
+	signedOutPage := doc != nil && rules.SignedOut != nil && rules.SignedOut.MatchFirst(doc) != nil || !evident && rules.looksSignedOut(r, doc)
 	switch {
 	case r.Status == http.StatusUnauthorized:
 		return signedOut()

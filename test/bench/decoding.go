@@ -135,7 +135,7 @@ func wholeCall[In any](payload string) func() []contender {
 		return []contender{
 			{"echo-webmcp", exchange(e, "POST", "/", payload, "accepted", contentType, asJSON, "WebMCP-Tool", "t", "Cookie", "webmcp_visitor=v")},
 			{"huma", exchange(withHuma[In](struct{ Body receipt }{done}), "POST", "/", payload, "accepted", contentType, asJSON, "Cookie", "webmcp_visitor=v")},
-			{"echo-webmcp as the runtime calls, with an id", runtimeCall(e, "POST", "/", "t", payload, "accepted")},
+			{"echo-webmcp as the runtime calls, with an id", runtimeCall(e, "POST", "t", payload, "accepted")},
 		}
 	}
 }

@@ -23,8 +23,8 @@ import (
 )
 
 // runtimeCall sends a call as the browser runtime does, each with a new id.
-func runtimeCall(e *echo.Echo, method, path, tool, input, want string) func() {
-	payload := "_webmcp=" + url.QueryEscape(input)
+func runtimeCall(e *echo.Echo, method, tool, input, want string) func() {
+	path, payload := "/", "_webmcp="+url.QueryEscape(input)
 	if method == http.MethodGet {
 		path, payload = path+"?"+payload, ""
 	}
@@ -49,8 +49,8 @@ func features() {
 			mcp.Expose("POST /", webmcp.Tool{Name: "write", Description: "d", Input: toolkit.For[signup](), Success: ".ok", Failure: ".error"})
 			mcp.Expose("GET /", webmcp.Tool{Name: "read", Description: "d", ReadText: "table"})
 			return []contender{
-				{"the call", runtimeCall(e, "POST", "/", "write", signupJSON, `"status":"ok"`)},
-				{"reading the table as text", runtimeCall(e, "GET", "/", "read", "{}", `"lines"`)},
+				{"the call", runtimeCall(e, "POST", "write", signupJSON, `"status":"ok"`)},
+				{"reading the table as text", runtimeCall(e, "GET", "read", "{}", `"lines"`)},
 				{"a person's post", exchange(e, "POST", "/", "name=x", "Saved", contentType, asForm)},
 			}
 		})
@@ -74,7 +74,7 @@ func features() {
 			e, settings := echo.New(), config()
 			settings.Store = store
 			webmcp.Handle(webmcp.New(e, settings), e, "POST /", webmcp.Tool{Name: "t", Description: "d"}, doNothing[signup], nil)
-			return runtimeCall(e, "POST", "/", "t", signupJSON, `"ok"`)
+			return runtimeCall(e, "POST", "t", signupJSON, `"ok"`)
 		}
 		client := redistest.Start(tb).Client()
 		return []contender{{"in memory", call(nil)}, {"Redis on a local socket", call(redisstore.New(client))}, {"one Redis PING", func() { check(client.Ping(context.Background()).Err()) }}}

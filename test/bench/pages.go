@@ -196,7 +196,8 @@ func homePage() []contender {
 		get := func() {
 			r := must(http.NewRequest(http.MethodGet, server.URL, nil))
 			r.Header = http.Header{"Accept-Encoding": {encoding}, "Cookie": {"session=s"}}
-			res := must(server.Client().Do(r))
+			res, err := server.Client().Do(r)
+			check(err)
 			must(io.Copy(io.Discard, res.Body))
 			check(res.Body.Close())
 		}

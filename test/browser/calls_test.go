@@ -169,7 +169,7 @@ func TestCSRFOnBothPaths(t *testing.T) {
 				}
 				e.ServeHTTP(w, r)
 			})).URL)
-			callAndLoad(t, tab, "note", `{"text":"a"}`, "ok")
+			callAndLoad(t, tab, "note", `{"text":"a"}`)
 			equal(t, "notes", notes.String(), "[a]")
 		}
 	}
@@ -188,7 +188,7 @@ func TestBackForwardCache(t *testing.T) {
 	tab.Eval("window.kept = true")
 	for _, stillOpen := range []bool{true, false} {
 		waitTakenOver(tab, "go")
-		callAndLoad(t, tab, "go", `{}`, "ok")
+		callAndLoad(t, tab, "go", `{}`)
 		open.Store(stillOpen)
 		tab.Load(func() { tab.Eval("history.back()") })
 		tab.Wait(fmt.Sprintf(`window.kept && await new Promise(r => setTimeout(r, 200, true)) && (await document.modelContext.getTools()).length > 0 === %t`, stillOpen))
@@ -208,7 +208,7 @@ func TestFlashOutsideRegionsIsNotLost(t *testing.T) {
 	}, nil)
 	tab := agent.Tab(t)
 	tab.Open(serve(t, e).URL)
-	callAndLoad(t, tab, "x", `{}`, "ok")
+	callAndLoad(t, tab, "x", `{}`)
 	waitStatus(t, tab, "Shown only <once>")
 }
 

@@ -135,7 +135,7 @@ func TestInjectedMarkupIsNoManifest(t *testing.T) {
 	tab.Eval(fmt.Sprintf("document.body.insertAdjacentHTML('beforeend', %q)", injected))
 	tab.Wait(`!document.querySelector("[toolname=note]")`)
 	equal(t, "tools", fmt.Sprint(tab.Tools(), tab.Tool("note").Description), "[note]Keep a note.")
-	callAndLoad(t, tab, "note", `{"text":"a"}`, "ok")
+	callAndLoad(t, tab, "note", `{"text":"a"}`)
 	equal(t, "notes", notes.String(), "[a]")
 }
 

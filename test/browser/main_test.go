@@ -153,11 +153,10 @@ func call(t *testing.T, tab *chrome.Tab, tool, input, verdict string) chrome.Res
 }
 
 // callAndLoad makes a call after which the page loads again.
-func callAndLoad(t *testing.T, tab *chrome.Tab, tool, input, verdict string) (r chrome.Result) {
+func callAndLoad(t *testing.T, tab *chrome.Tab, tool, input string) {
 	t.Helper()
-	tab.Load(func() { r = call(t, tab, tool, input, verdict) })
+	tab.Load(func() { call(t, tab, tool, input, "ok") })
 	tab.Wait(`document.readyState === "complete"`)
-	return r
 }
 
 const (
