@@ -9,7 +9,7 @@ import (
 
 const (
 	// maxBytes bounds a generation; at most two are alive.
-	maxBytes      = 8 << 20
+	maxBytes      = 4 << 20
 	entryOverhead = 128
 )
 

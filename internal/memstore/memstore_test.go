@@ -16,7 +16,7 @@ func TestMemoryIsBoundedAndRecentKeysStay(t *testing.T) {
 	if kept := len(s.values.young) + len(s.values.old); kept*len(value) > 2*maxBytes {
 		t.Errorf("%d values are kept", kept)
 	}
-	for i := n - 5000; i < n; i++ {
+	for i := n - 3000; i < n; i++ {
 		if existing, _ := s.Add(t.Context(), strconv.Itoa(i), value, time.Hour); existing == nil {
 			t.Fatalf("key %d was dropped", i)
 		}

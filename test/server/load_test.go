@@ -113,7 +113,7 @@ func TestNothingCrossesUnderLoad(t *testing.T) {
 		heap = append(heap, stats.HeapAlloc>>20)
 	}
 	// All that grows is the memory store, which keeps each write's result up to its bound.
-	if t.Logf("MiB of heap after each 20,000 requests: %v", heap); heap[rounds-1] > heap[0]+16 {
+	if t.Logf("MiB of heap after each 20,000 requests: %v", heap); heap[rounds-1] > heap[0]+8 {
 		t.Error("memory grew by more than the store's bound")
 	}
 }
