@@ -174,12 +174,18 @@ func (tab *Tab) Until(what string, done func() bool) {
 	}
 }
 
+// settle waits for the page and its runtime. Chromium 156 can crash if a page is left
+// while a form's registration is still queued, with or without this library.
+func (tab *Tab) settle() {
+	tab.t.Helper()
+	tab.Wait(`document.readyState === "complete" &&
+		(!window[Symbol.for("webmcp")] || await window[Symbol.for("webmcp")] && await new Promise(r => setTimeout(r, 10, true)))`)
+}
+
 // Start begins a navigation.
 func (tab *Tab) Start(url string) {
 	tab.t.Helper()
-	// Chromium 156 crashes if a page is left while a form's registration is still queued, with or without this library.
-	tab.Wait(`document.readyState === "complete"`)
-	time.Sleep(50 * time.Millisecond)
+	tab.settle()
 	tab.Load(func() { Send(tab, page.Navigate, page.NavigateParams{URL: url}) })
 }
 
@@ -187,7 +193,7 @@ func (tab *Tab) Start(url string) {
 func (tab *Tab) Open(url string, tools ...string) {
 	tab.t.Helper()
 	tab.Start(url)
-	tab.Wait(`document.readyState === "complete"`)
+	tab.settle()
 	tab.WaitTools(tools...)
 }
 
