@@ -280,6 +280,12 @@ func TestJSONApp(t *testing.T) {
 		return `{"name":"` + name + `","network_id":"` + jsonapp.OfficeNetwork + `","port":5000}`
 	}
 	bothWays(t, build, func(t *testing.T, p *play, app *jsonapp.App) {
+		// The app's own script throws if the session ends before it has its list.
+		listed := func() {
+			if d, ok := p.driver.(*chromeDriver); ok {
+				d.tab.Wait(`document.querySelector("#device-2")`)
+			}
+		}
 		p.open("/")
 		p.waitTools("")
 		p.signIn("/", "member")
@@ -294,12 +300,14 @@ func TestJSONApp(t *testing.T) {
 		equal(t, "edited", fmt.Sprint(app.Snapshot().Devices[1]), fmt.Sprint(before))
 		p.do("edit_device", `{"id":"9","enabled":false}`, "not_found")
 		p.do("delete_device", `{"id":"1"}`, "forbidden")
+		listed()
 		p.do("sign_out", `{}`, "ok")
 		p.waitTools("")
 
 		p.signIn("/", "admin")
 		p.do("delete_device", `{"id":"1"}`, "ok", "approve")
 		p.waitTools(tools)
+		listed()
 		app.ExpireSessions()
 		p.do("add_device", device("late"), "unauthenticated")
 		p.waitTools("")
