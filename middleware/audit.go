@@ -48,9 +48,6 @@ func (m *MCP) auditing(c echo.Context, t *tool, agent bool) bool {
 }
 
 func (m *MCP) audit(c echo.Context, t *tool, p *progress, agent bool, page string, started time.Time) {
-	if !m.auditing(c, t, agent) {
-		return
-	}
 	r, result := p.record, &p.reply.Result
 	r.Tool, r.Agent, r.ReadOnly, r.Duration = t.Name, agent, t.hints.ReadOnly, time.Since(started)
 	r.Page = plan.Clip(pathOf(page), 200)

@@ -9,7 +9,6 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,27 +20,47 @@ import (
 // maxPairs bounds the fields of a form.
 const maxPairs = 2 * plan.MaxItems
 
-// readBody reads up to the limit. With keep, the body can be read again.
-func (m *MCP) readBody(r *http.Request, keep bool) ([]byte, error) {
+// A bodyReader keeps its buffers between requests, so what it returns lasts until its next use.
+type bodyReader struct {
+	buffer  bytes.Buffer
+	limited io.LimitedReader
+	pairs   []plan.Pair
+}
+
+// small reports whether the reader is worth keeping.
+func (b *bodyReader) small() bool { return b.buffer.Cap() <= 256<<10 && cap(b.pairs) <= 5000 }
+
+// read reads up to the limit.
+func (b *bodyReader) read(m *MCP, r *http.Request) ([]byte, error) {
 	if r.ContentLength > m.config.MaxBody {
 		return nil, m.errTooLarge()
 	}
-	var body []byte
-	var err error
-	if r.ContentLength >= 0 && r.ContentLength <= 64<<10 && r.Header["Content-Encoding"] == nil {
-		body = make([]byte, r.ContentLength)
-		_, err = io.ReadFull(r.Body, body)
-	} else {
-		if body, err = io.ReadAll(io.LimitReader(r.Body, m.config.MaxBody+1)); int64(len(body)) > m.config.MaxBody {
-			err = &http.MaxBytesError{}
-		}
+	b.buffer.Reset()
+	b.limited = io.LimitedReader{R: r.Body, N: m.config.MaxBody + 1}
+	_, err := b.buffer.ReadFrom(&b.limited)
+	if b.limited.R = nil; b.limited.N == 0 {
+		err = &http.MaxBytesError{}
 	}
-	if err != nil { // so that no later reader takes the start for the whole
-		r.Body = io.NopCloser(failedBody{err})
-	} else if keep {
-		r.Body = io.NopCloser(bytes.NewReader(body))
+	if err != nil {
+		r.Body = io.NopCloser(failedBody{err}) // so that no later reader takes the start for the whole
+		return nil, m.bodyError(err)
 	}
-	return body, m.bodyError(err)
+	return b.buffer.Bytes(), nil
+}
+
+// A keptBody is a body that was read, put back for the app.
+type keptBody struct {
+	strings.Reader
+	text string
+}
+
+func (*keptBody) Close() error { return nil }
+
+func keepBody(r *http.Request, body []byte) *keptBody {
+	kept := &keptBody{text: string(body)}
+	kept.Reset(kept.text)
+	r.Body = kept
+	return kept
 }
 
 type failedBody struct{ err error }
@@ -58,16 +77,26 @@ func (m *MCP) bodyError(err error) error {
 	return nil
 }
 
-func (m *MCP) readForm(r *http.Request) ([]plan.Pair, error) {
+// readForm may leave out all the fields but the one that is wanted, if one is named.
+func (b *bodyReader) readForm(m *MCP, r *http.Request, wanted string) (pairs []plan.Pair, err error) {
 	// Earlier middleware may have drained the body into PostForm.
 	if len(r.PostForm) > 0 {
 		return m.flatten(r.PostForm)
 	}
-	body, err := m.readBody(r, true) // the handler may want a field outside the contract
-	if err != nil {
-		return nil, err
+	kept, ok := r.Body.(*keptBody)
+	if !ok {
+		body, err := b.read(m, r)
+		if err != nil {
+			return nil, err
+		}
+		kept = keepBody(r, body) // the handler may want a field outside the contract
 	}
-	return parsePairs(string(body))
+	text := kept.text
+	if wanted != "" {
+		text = findPair(text, wanted)
+	}
+	b.pairs, err = parsePairs(b.pairs[:0], text)
+	return b.pairs, err
 }
 
 func (m *MCP) flatten(form url.Values) (pairs []plan.Pair, err error) {
@@ -82,56 +111,6 @@ func (m *MCP) flatten(form url.Values) (pairs []plan.Pair, err error) {
 	}
 	return pairs, nil
 }
-
-// parsePairs is url.ParseQuery without the map, which would lose the order and cost most of the time.
-func parsePairs(text string) ([]plan.Pair, error) {
-	if text == "" {
-		return nil, nil
-	}
-	count := strings.Count(text, "&") + 1
-	if count > maxPairs {
-		return nil, toolkit.Fail(toolkit.TooLarge, "The form has more than 20,000 fields, so nothing was done.")
-	}
-	pairs := make([]plan.Pair, 0, count)
-	start, equals, escaped := 0, -1, false
-	for i := 0; i <= len(text); i++ {
-		switch {
-		case i == len(text) || text[i] == '&':
-			p := plan.Pair{Name: text[start:i]}
-			if equals >= start {
-				p = plan.Pair{Name: text[start:equals], Value: text[equals+1 : i]}
-			}
-			if escaped {
-				p = plan.Pair{Name: unescape(p.Name), Value: unescape(p.Value)}
-			}
-			if p.Name != "" {
-				pairs = append(pairs, p)
-			}
-			start, escaped = i+1, false
-		case text[i] == '=' && equals < start:
-			equals = i
-		case text[i] == '%' || text[i] == '+':
-			escaped = true
-		}
-	}
-	return pairs, nil
-}
-
-// unescape keeps a stray percent sign as text, as browsers do.
-func unescape(s string) string {
-	if plain, err := url.QueryUnescape(s); err == nil {
-		return plain
-	}
-	plain, _ := url.QueryUnescape(strayPercent.ReplaceAllStringFunc(s, func(escape string) string {
-		if len(escape) == 1 {
-			return "%25"
-		}
-		return escape
-	}))
-	return plain
-}
-
-var strayPercent = regexp.MustCompile(`%([[:xdigit:]]{2})?`)
 
 // readMultipart leaves the files in r.MultipartForm, where c.FormFile finds them.
 func (m *MCP) readMultipart(r *http.Request) ([]plan.Pair, error) {

@@ -35,20 +35,25 @@ const callKey = "webmcp.call"
 
 // A call is one marked request on its way through the app.
 type call struct {
-	claims  wire.Call
+	claims  *wire.Call
 	tool    *tool
 	route   *route // the one requested
 	landing bool   // this is the page that a call redirected to
+	audited bool
 	capture capture
 	// For an exposed route, what the agent sent before forward rewrote the request, and any refusal of it.
 	sent    *submission
 	refusal error
 
 	// Under Echo's Timeout the gate runs in a goroutine of its own and may outlive the request.
-	mu        sync.Mutex
-	progress  progress
-	abandoned bool
+	mu       sync.Mutex
+	progress *progress // nil once the request has its answer
 }
+
+var (
+	noClaims   = new(wire.Call)
+	progresses = sync.Pool{New: func() any { return new(progress) }}
+)
 
 // progress is how far a call got, as the gate last told.
 type progress struct {
@@ -74,24 +79,25 @@ func callOf(c echo.Context) *call {
 func (k *call) publish(p *progress) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.progress = *p
-	return !k.abandoned
+	if k.progress != nil {
+		*k.progress = *p
+	}
+	return k.progress != nil
 }
 
-func (k *call) abandon() progress {
+func (k *call) abandon() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.abandoned = true
-	return k.progress
+	k.progress = nil
 }
 
 // serveCall runs a marked request through the app, holds back whatever the app
 // answers, and replies with a result.
 func (m *MCP) serveCall(c echo.Context, r *route, next echo.HandlerFunc) error {
-	started, req, res := time.Now(), c.Request(), c.Response()
-	k := &call{route: r, tool: m.byName[req.Header[wire.HeaderTool][0]]}
+	req, res := c.Request(), c.Response()
+	k := &call{route: r, claims: noClaims, tool: m.byName[req.Header[wire.HeaderTool][0]]}
 	if claims := req.Header[wire.HeaderCall]; claims != nil {
-		k.claims.Parse(claims[0])
+		k.claims = wire.ParseCall(claims[0])
 	}
 	t := k.tool
 	if t == nil {
@@ -100,7 +106,15 @@ func (m *MCP) serveCall(c echo.Context, r *route, next echo.HandlerFunc) error {
 	// A browser keeps the marker when it follows a redirect.
 	k.landing = req.Method == http.MethodGet && k.claims.Client != "" && (k.claims.Landing != "" || t.route.method != http.MethodGet)
 
-	var p progress
+	var started time.Time
+	if k.audited = !k.landing && m.auditing(c, t, true); k.audited {
+		started = time.Now()
+	}
+	p := progresses.Get().(*progress)
+	defer func() {
+		*p = progress{}
+		progresses.Put(p)
+	}()
 	switch {
 	case k.landing && m.withheld(t) != "":
 		p.reply.Result = outcome.Unconfirmed("the tool was switched off before its outcome was read")
@@ -109,26 +123,27 @@ func (m *MCP) serveCall(c echo.Context, r *route, next echo.HandlerFunc) error {
 	case req.ContentLength > m.config.MaxBody && !t.Review:
 		p.reply.Result, _ = refusal(m.errTooLarge())
 	default:
-		p = m.runCall(c, k, next)
+		m.runCall(c, k, p, next)
 	}
-	if !k.landing {
-		m.settle(c, k, &p)
+	m.settle(c, k, p)
+	// A first request for approval is not yet the call.
+	if k.audited && (p.reply.Confirm == nil || k.claims.Client == "" || k.claims.Approval != "") {
 		p.record.RequestID = k.claims.ID
-		if p.reply.Confirm == nil || k.claims.Client == "" || k.claims.Approval != "" {
-			m.audit(c, t, &p, true, k.claims.Page, started) // a first request for approval is not yet the call
-		}
+		m.audit(c, t, p, true, k.claims.Page, started)
 	}
 	return m.reply(c, res, k, &p.reply)
 }
 
-func (m *MCP) runCall(c echo.Context, k *call, next echo.HandlerFunc) progress {
+func (m *MCP) runCall(c echo.Context, k *call, p *progress, next echo.HandlerFunc) {
 	req, res := c.Request(), c.Response()
+	k.progress = p
 	c.Set(callKey, k)
 	// The answer has to be read, so it must come whole and uncompressed.
 	for _, name := range []string{"Accept-Encoding", "If-None-Match", "If-Modified-Since", "Range"} {
 		delete(req.Header, name)
 	}
-	if !k.tool.Review || req.ContentLength <= m.config.MaxBody { // only a person attaches files
+	// net/http holds a plain body to its stated length. One that states too much is a person's files.
+	if req.ContentLength < 0 || req.ContentLength <= m.config.MaxBody && req.Header["Content-Encoding"] != nil {
 		req.Body = http.MaxBytesReader(nil, req.Body, m.config.MaxBody)
 	}
 	// A larger body is a person's upload, which is not stored before the app's auth has seen it.
@@ -144,7 +159,7 @@ func (m *MCP) runCall(c echo.Context, k *call, next echo.HandlerFunc) progress {
 	}()
 
 	err := m.safely(func() error { return next(c) })
-	p := k.abandon()
+	k.abandon()
 	switch {
 	case p.decided && p.ran && err != nil && p.err == nil && !k.tool.hints.ReadOnly:
 		m.log.Error("webmcp: middleware failed after the handler", "tool", k.tool.Name, "error", err)
@@ -155,11 +170,10 @@ func (m *MCP) runCall(c echo.Context, k *call, next echo.HandlerFunc) progress {
 	case !p.reached && !k.landing && m.isRepeat(c, k):
 		p.reply.Result = lostAnswer()
 	default:
-		m.judge(c, k, &p, cmp.Or(p.err, err))
+		m.judge(c, k, p, cmp.Or(p.err, err))
 	}
 	p.reply.Ran = p.ran || p.reply.Ran
-	m.direct(c, k, &p)
-	return p
+	m.direct(c, k, p)
 }
 
 var errPanicked = errors.New("webmcp: the handler panicked")

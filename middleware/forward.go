@@ -8,7 +8,6 @@ import (
 	"maps"
 	"mime/multipart"
 	"net/http"
-	"net/url"
 	"reflect"
 	"slices"
 	"strconv"
@@ -28,7 +27,7 @@ import (
 // bind by those values. Its error is for the gate to report, after the app's auth.
 func (m *MCP) forward(c echo.Context, t *tool, s *submission) error {
 	r := c.Request()
-	if err := s.read(m, c, t, false); err != nil {
+	if err := s.read(m, c, t, new(bodyReader), false); err != nil {
 		return err
 	}
 	s.complete = true
@@ -36,7 +35,7 @@ func (m *MCP) forward(c echo.Context, t *tool, s *submission) error {
 	var given []string
 	in := s.Input
 	in.Given = &given
-	if problems := t.input.Decode(in, reflect.ValueOf(&input).Elem()); problems != nil {
+	if problems := t.input.Decode(&in, reflect.ValueOf(&input).Elem()); problems != nil {
 		return invalid(problems)
 	}
 	needsValues := t.isEdit || t.From != ""
@@ -101,14 +100,6 @@ func (m *MCP) forward(c echo.Context, t *tool, s *submission) error {
 func plainJSON(value any) []byte {
 	text, _ := jsonv2.Marshal(value, dataOptions)
 	return text
-}
-
-func encodePairs(pairs []plan.Pair) string {
-	parts := make([]string, len(pairs))
-	for i, p := range pairs {
-		parts[i] = url.QueryEscape(p.Name) + "=" + url.QueryEscape(p.Value)
-	}
-	return strings.Join(parts, "&")
 }
 
 func multipartBody(pairs []plan.Pair) ([]byte, string) {

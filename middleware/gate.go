@@ -20,10 +20,8 @@ func (m *MCP) gate(c echo.Context, r *route) error {
 	if r.tools == nil {
 		return r.handler(c)
 	}
-	if isMarked(c) {
-		if k := callOf(c); k != nil && !k.landing && k.tool.route == r {
-			return m.admitAgent(c, k)
-		}
+	if k := callOf(c); k != nil && !k.landing && k.tool.route == r {
+		return m.admitAgent(c, k)
 	}
 	if r.people != nil {
 		return m.admitPerson(c, r.people)
@@ -33,13 +31,21 @@ func (m *MCP) gate(c echo.Context, r *route) error {
 
 // A passage is one request's way through the gate.
 type passage struct {
+	visit
+	reader bodyReader
+}
+
+// A visit is the part of a passage that does not outlive the request.
+type visit struct {
 	progress
-	m    *MCP
-	c    echo.Context
-	tool *tool
 	submission
-	contract *plan.Plan    // with this visitor's choices
-	input    reflect.Value // a pointer to the decoded input
+	m          *MCP
+	c          echo.Context
+	tool       *tool
+	audited    bool
+	contract   *plan.Plan    // with this visitor's choices
+	input      reflect.Value // a pointer to the decoded input
+	plainInput any
 }
 
 var passages = sync.Pool{New: func() any { return new(passage) }}
@@ -51,14 +57,15 @@ func (m *MCP) newPassage(c echo.Context, t *tool) *passage {
 }
 
 func (g *passage) release() {
-	*g = passage{}
-	passages.Put(g)
+	if g.visit = (visit{}); g.reader.small() {
+		passages.Put(g)
+	}
 }
 
 func (m *MCP) admitAgent(c echo.Context, k *call) error {
 	g := m.newPassage(c, k.tool)
 	defer g.release()
-	g.reached = true
+	g.reached, g.audited = true, k.audited
 	defer k.publish(&g.progress)
 
 	if err := g.check(k); err != nil || g.decided {
@@ -97,7 +104,7 @@ func (g *passage) check(k *call) error {
 	if err := g.checkOrigin(); err != nil {
 		return err
 	}
-	visitor := g.identify(&k.claims)
+	visitor := g.identify(k.claims)
 	if err := g.claimID(k); err != nil || g.decided {
 		return err
 	}
@@ -116,7 +123,7 @@ func (g *passage) check(k *call) error {
 		}
 	}
 	if t.hints.Consequential || k.claims.Question != "" {
-		return g.confirm(visitor.id, &k.claims)
+		return g.confirm(visitor.id, k.claims)
 	}
 	return nil
 }

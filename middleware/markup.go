@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/hex"
+	mathrand "math/rand/v2"
 	"net/http"
 	"net/url"
 	"slices"
@@ -37,6 +38,8 @@ type markup struct {
 	buffer  []byte // all that is inserted
 	paths   strings.Builder
 	scratch echo.Context
+	random  *mathrand.ChaCha8 // as strong as its seed, and cheaper to ask
+	own     page              // stands in while neither the handler nor a component has made one
 }
 
 // isFragment tells a piece of a page from a page, by how it was asked for and how it starts.
@@ -51,24 +54,43 @@ func startsDocument(start []byte) bool {
 	return scan.Is(start[:min(len(start), 9)], "<!doctype") || scan.Is(start[:min(len(start), 5)], "<html")
 }
 
+// mayHaveTools is the quick test that spares most other responses all further work.
+func (m *MCP) mayHaveTools(c echo.Context) bool {
+	return m.config.Inspector != nil || m.hasToolsFor(c)
+}
+
+func (m *MCP) hasToolsFor(c echo.Context) bool {
+	return len(m.tools) > 0 && Mode(m.mode.Load()) != NoTools &&
+		(m.pages.byForm > 0 || c.Request().Method != http.MethodGet || m.pages.on(c.Path()) != nil || c.Get(pageKey) != nil)
+}
+
 // begin chooses the page's tools, and reports whether the response can have any.
 func (k *markup) begin(m *MCP, c echo.Context, start []byte) bool {
 	r := c.Request()
 	inspected := m.config.Inspector.allows(c)
-	if !inspected && (Mode(m.mode.Load()) == NoTools ||
-		m.pages.byForm == 0 && r.Method == http.MethodGet && c.Get(pageKey) == nil && m.pages.on(c.Path()) == nil) {
+	if m.config.Inspector != nil && !inspected && !m.hasToolsFor(c) {
 		return false
 	}
 	nonce, allowed := scriptPolicy(c.Response().Header())
 	if !allowed || m.config.Skipper != nil && m.config.Skipper(c) {
 		return false
 	}
+	if k.scratch == nil {
+		var seed [32]byte
+		_, _ = rand.Read(seed[:]) // it never fails
+		k.random, k.scratch = mathrand.NewChaCha8(seed), m.echo.NewContext(nil, nil)
+	}
 	var random [12]byte
-	_, _ = rand.Read(random[:]) // it never fails
+	_, _ = k.random.Read(random[:])
 	const metric = wire.KeyMetric + ";desc="
 	k.buffer = hex.AppendEncode(append(k.buffer[:0], metric...), random[:])
 	k.timing = string(k.buffer)
-	k.page, k.key, k.nonce = m.pageOf(c), k.timing[len(metric):], nonce
+	k.key, k.nonce = k.timing[len(metric):], nonce
+	if k.page = &k.own; m.pages.choices || c.Get(pageKey) != nil {
+		k.page = m.pageOf(c)
+	} else {
+		k.own.m, k.own.c, k.own.listed = m, c, m.pages.on(c.Path())
+	}
 	k.fragment, k.always = isFragment(r, start), inspected || m.config.Polyfill != ""
 	k.found, k.intro = k.found[:0], nil
 
@@ -123,6 +145,9 @@ func (k *markup) Claim(e rewrite.Element) ([]byte, *rewrite.Annotations) {
 	k.claimed = k.claimed[:0]
 	matches := 0
 	claim := func(t *tool) {
+		if k.page == &k.own && k.c.Get(pageKey) != nil {
+			k.page = k.m.pageOf(k.c) // a handler that streams may hide a tool after its first write
+		}
 		if matches++; !slices.Contains(k.found, t) && k.admits(t) {
 			k.found, k.pending = append(k.found, t), k.pending-1
 			if k.withheld(t) == "" {
@@ -180,9 +205,6 @@ func loneElement(e rewrite.Element) *html.Node {
 
 // targetPath returns the path on this site that an element sends to.
 func (k *markup) targetPath(target []byte) (string, bool) {
-	if k.scratch == nil {
-		k.scratch = k.m.echo.NewContext(nil, nil)
-	}
 	target = bytes.TrimSpace(target)
 	plain := len(target) > 0 && target[0] == '/' && !bytes.HasPrefix(target, []byte("//"))
 	for i := 0; plain && i < len(target); i++ {

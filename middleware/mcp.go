@@ -23,7 +23,7 @@ type MCP struct {
 	log    *slog.Logger
 	mode   atomic.Int32
 
-	routes      map[routeKey]*route
+	routes      routeTable
 	lastRoute   *route // how Handle learns a group's prefix and host
 	slashRoutes bool   // some route ends in a slash
 	tools       []*tool
@@ -31,6 +31,7 @@ type MCP struct {
 	pages       pageIndex
 
 	settings      string // the manifest members that are the same on every page
+	csrfHeader    string // in net/http's spelling
 	scripts       scripts
 	started       sync.Once
 	findings      []Finding
@@ -61,9 +62,9 @@ func New(e *echo.Echo, config Config) *MCP {
 	}
 	m := &MCP{
 		echo: e, config: config, log: cmp.Or(config.Logger, slog.Default()),
-		routes: map[routeKey]*route{}, byName: map[string]*tool{},
+		routes: routeTable{}, byName: map[string]*tool{},
 	}
-	m.settings = manifestSettings(&config)
+	m.settings, m.csrfHeader = manifestSettings(&config), http.CanonicalHeaderKey(config.CSRF.Header)
 	m.checkOriginTrials()
 	m.serveScripts()
 	m.watchRoutes()

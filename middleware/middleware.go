@@ -29,10 +29,10 @@ func (m *MCP) Middleware() echo.MiddlewareFunc {
 				}
 				return m.serve(c, r, next)
 			case isMarked(c):
-				return m.serve(c, r, func(c echo.Context) error { return m.servePage(c, next) })
+				return m.serve(c, r, func(c echo.Context) error { return m.servePage(c, r, next) })
 			}
 			m.preparePerson(c, r)
-			return m.servePage(c, next)
+			return m.servePage(c, r, next)
 		}
 	}
 }
@@ -42,7 +42,9 @@ func isMarked(c echo.Context) bool { return len(c.Request().Header[wire.HeaderTo
 // serve is the way in for every request. It does its work once, at the outermost place that calls it.
 func (m *MCP) serve(c echo.Context, r *route, next echo.HandlerFunc) error {
 	if !isMarked(c) {
-		m.preparePerson(c, r)
+		if len(r.middleware) > 0 {
+			m.preparePerson(c, r)
+		}
 		return next(c)
 	}
 	if callOf(c) != nil {

@@ -13,6 +13,7 @@ type pageIndex struct {
 	byForm         int
 	byFormPersonal bool
 	bySelector     []*tool
+	choices        bool // some tool has Choices, which a page asks for only once
 }
 
 type prefixTools struct {
@@ -21,6 +22,7 @@ type prefixTools struct {
 }
 
 func (x *pageIndex) add(t *tool) {
+	x.choices = x.choices || t.Choices != nil
 	if t.form != nil {
 		x.bySelector = append(x.bySelector, t)
 	}

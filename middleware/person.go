@@ -20,19 +20,21 @@ func (m *MCP) preparePerson(c echo.Context, r *route) {
 		return
 	}
 	req := c.Request()
-	if len(req.Header["Cookie"]) == 0 || req.Header.Get(m.config.CSRF.Header) != "" {
+	kind, _ := encodingOf(req)
+	if kind != asForm && kind != asMultipart || len(req.Header["Cookie"]) == 0 || header(req.Header, m.csrfHeader) != "" {
 		return
 	}
 	var pairs []plan.Pair
 	var err error
-	switch kind, _ := encodingOf(req); kind {
-	case asForm:
-		pairs, err = m.readForm(req)
-	case asMultipart:
+	if kind == asForm {
+		g := m.newPassage(c, r.people)
+		defer g.release()
+		pairs, err = g.reader.readForm(m, req, m.config.CSRF.Field)
+	} else {
 		pairs, err = m.peekMultipart(req)
 	}
 	if i := slices.IndexFunc(pairs, func(p plan.Pair) bool { return p.Name == m.config.CSRF.Field }); err == nil && i >= 0 {
-		req.Header.Set(m.config.CSRF.Header, pairs[i].Value)
+		req.Header[m.csrfHeader] = []string{pairs[i].Value}
 	}
 }
 
@@ -40,7 +42,7 @@ func (m *MCP) preparePerson(c echo.Context, r *route) {
 func (m *MCP) admitPerson(c echo.Context, t *tool) error {
 	g := m.newPassage(c, t)
 	defer g.release()
-	if m.auditing(c, t, false) {
+	if g.audited = m.auditing(c, t, false); g.audited {
 		g.reply.Result = t.interrupted() // stands if the handler panics
 		defer m.audit(c, t, &g.progress, false, c.Request().Referer(), time.Now())
 	}
@@ -78,7 +80,10 @@ func (m *MCP) admitPerson(c echo.Context, t *tool) error {
 
 func (g *passage) wantsJSON() bool {
 	r := g.c.Request()
-	kind, _ := encodingOf(r)
 	accept := header(r.Header, echo.HeaderAccept)
-	return !strings.Contains(accept, "html") && (kind == asJSON || strings.Contains(accept, "json")) && len(r.Header["Hx-Request"]) == 0
+	if strings.Contains(accept, "html") || len(r.Header["Hx-Request"]) > 0 {
+		return false
+	}
+	kind, _ := encodingOf(r)
+	return kind == asJSON || strings.Contains(accept, "json")
 }

@@ -27,31 +27,31 @@ func (m *MCP) reply(c echo.Context, res *echo.Response, k *call, reply *wire.Rep
 			delete(h, name)
 		}
 	}
-	h[echo.HeaderCacheControl] = []string{"no-store"}
+	h[echo.HeaderCacheControl] = noStore
 	if k.claims.Client == "" {
 		return sendResult(res, &reply.Result)
 	}
 	// A boosted form's redirect is left to the browser, so that htmx swaps in the page that it leads to.
 	if reply.Follow && k.capture.status/100 == 3 && len(c.Request().Header["Hx-Request"]) > 0 && k.tool.route.method != http.MethodGet && k.claims.Landing == "" {
 		h.Set(echo.HeaderLocation, reply.Goto)
-		return send(res, http.StatusSeeOther, nil) // never 307: that would send the body again
+		return send(res, http.StatusSeeOther) // never 307: that would send the body again
 	}
 	reply.Landed = k.landing
 	text, err := json.Marshal(reply, replyOptions)
 	if err != nil {
 		return err
 	}
-	body := append(append(append(make([]byte, 0, len(text)+len(k.capture.body)+20), wire.ReplyOpen...), text...), wire.ReplyClose...)
+	var page []byte
 	status := outcome.HTTPStatus(&reply.Result)
 	if reply.Status != 0 || reply.Confirm != nil {
 		status = http.StatusOK // the runtime gives htmx the app's own
 	}
 	// Only HTML goes along: it is for the person, while JSON would be secrets in transit for nobody.
 	if kind := h.Get(echo.HeaderContentType); reply.Status != 0 && (kind == "" || isHTML(kind) || len(c.Request().Header["Hx-Request"]) > 0) {
-		body = append(body, k.capture.body...)
+		page = k.capture.body
 	}
-	h[echo.HeaderContentType], h[wire.HeaderReply] = []string{echo.MIMETextHTMLCharsetUTF8}, []string{"1"}
-	return send(res, status, body)
+	h[echo.HeaderContentType], h[wire.HeaderReply] = htmlType, yes
+	return send(res, status, replyOpen, text, replyClose, page)
 }
 
 // sendResult writes a result as JSON.
@@ -64,7 +64,7 @@ func sendResult(res *echo.Response, r *toolkit.Result) error {
 	}
 	if r.Status == toolkit.OK && r.Message == "" && r.Data != nil {
 		// The data is already JSON, and most results are nothing else.
-		return send(res, http.StatusOK, append(append(append(make([]byte, 0, len(r.Data)+24), `{"status":"ok","data":`...), r.Data...), '}'))
+		return send(res, http.StatusOK, okOpen, r.Data, okClose)
 	}
 	body, err := json.Marshal(*r, dataOptions)
 	if err != nil {
@@ -73,17 +73,28 @@ func sendResult(res *echo.Response, r *toolkit.Result) error {
 	return send(res, outcome.HTTPStatus(r), body)
 }
 
-// Without spare capacity, so that appending to the header copies them.
-var jsonType, noSniff = []string{echo.MIMEApplicationJSON}[:1:1], []string{"nosniff"}[:1:1]
+// Responses share these. They have no spare capacity, so appending to a header copies them.
+var (
+	jsonType, htmlType    = []string{echo.MIMEApplicationJSON}, []string{echo.MIMETextHTMLCharsetUTF8}
+	noSniff, noStore, yes = []string{"nosniff"}, []string{"no-store"}, []string{"1"}
+)
 
-func send(res *echo.Response, status int, body []byte) (err error) {
+var (
+	okOpen, okClose       = []byte(`{"status":"ok","data":`), []byte("}")
+	replyOpen, replyClose = []byte(wire.ReplyOpen), []byte(wire.ReplyClose)
+)
+
+func send(res *echo.Response, status int, parts ...[]byte) error {
 	if res.Committed { // to the capture
-		res.Status, res.Size = status, int64(len(body))
+		res.Status, res.Size = status, 0
 		res.Writer.WriteHeader(status)
-		_, err = res.Writer.Write(body)
-		return err
+	} else {
+		res.WriteHeader(status)
 	}
-	res.WriteHeader(status)
-	_, err = res.Write(body)
-	return err
+	for _, part := range parts {
+		if _, err := res.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
 }

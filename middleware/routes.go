@@ -33,6 +33,18 @@ type route struct {
 	mounted atomic.Bool
 }
 
+// A routeTable is keyed by the pattern alone, since one string hashes much faster than three.
+type routeTable map[string][]*route
+
+func (t routeTable) find(host, method, path string) *route {
+	for _, r := range t[path] {
+		if r.method == method && r.host == host {
+			return r
+		}
+	}
+	return nil
+}
+
 func (m *MCP) watchRoutes() {
 	previous := m.echo.OnAddRouteHandler
 	m.echo.OnAddRouteHandler = func(host string, added echo.Route, handler echo.HandlerFunc, middleware []echo.MiddlewareFunc) {
@@ -42,11 +54,11 @@ func (m *MCP) watchRoutes() {
 		if added.Method == echo.RouteNotFound {
 			return
 		}
-		key := routeKey{host, added.Method, added.Path}
-		if m.routes[key] == nil {
-			m.routes[key] = &route{routeKey: key}
+		r := m.routes.find(host, added.Method, added.Path)
+		if r == nil {
+			r = &route{routeKey: routeKey{host, added.Method, added.Path}}
+			m.routes[r.path] = append(m.routes[r.path], r)
 		}
-		r := m.routes[key]
 		r.handler, r.middleware, m.lastRoute = handler, middleware, r
 		m.slashRoutes = m.slashRoutes || len(r.path) > 1 && strings.HasSuffix(r.path, "/")
 		m.router(host).Add(r.method, r.path, m.enter(r))
@@ -61,11 +73,13 @@ func (m *MCP) router(host string) *echo.Router {
 func (m *MCP) enter(r *route) echo.HandlerFunc {
 	gate := func(c echo.Context) error { return m.gate(c, r) }
 	arrive := func(c echo.Context) error {
-		if held, probing := c.Request().Header[wire.HeaderProbe]; probing && r.method == http.MethodGet {
-			return m.answerProbe(c, held[0])
+		if r.method == http.MethodGet {
+			if held, probing := c.Request().Header[wire.HeaderProbe]; probing {
+				return m.answerProbe(c, held[0])
+			}
 		}
 		if useContext(c); r.mounted.Load() {
-			return m.servePage(c, gate)
+			return m.servePage(c, r, gate)
 		}
 		return gate(c)
 	}
@@ -76,7 +90,12 @@ func (m *MCP) enter(r *route) echo.HandlerFunc {
 		}
 		return h(c)
 	}
-	return func(c echo.Context) error { return m.serve(c, r, chain) }
+	return func(c echo.Context) error {
+		if w, ok := c.Response().Writer.(*pageWriter); ok && w.served == r {
+			return chain(c)
+		}
+		return m.serve(c, r, chain)
+	}
 }
 
 func (m *MCP) hostOf(r *http.Request) string {
@@ -88,7 +107,7 @@ func (m *MCP) hostOf(r *http.Request) string {
 
 func (m *MCP) routeOf(c echo.Context) *route {
 	r := c.Request()
-	return m.routes[routeKey{m.hostOf(r), r.Method, c.Path()}]
+	return m.routes.find(m.hostOf(r), r.Method, c.Path())
 }
 
 // resolve finds the route that a browser's request for the path would reach.
@@ -111,7 +130,7 @@ func (m *MCP) resolveWith(scratch echo.Context, host, method, path string) (foun
 		}
 		scratch.SetPath("")
 		m.router(host).Find(method, candidate, scratch)
-		r := m.routes[routeKey{host, method, scratch.Path()}]
+		r := m.routes.find(host, method, scratch.Path())
 		if r != nil && !strings.HasSuffix(r.path, "*") {
 			return r
 		}
@@ -128,7 +147,7 @@ func (m *MCP) namedRoute(name string) (*route, error) {
 	var near []string
 	for host, router := range m.allRouters() {
 		for _, known := range router.Routes() {
-			r := m.routes[routeKey{host, known.Method, known.Path}]
+			r := m.routes.find(host, known.Method, known.Path)
 			if isPath && known.Method == method && known.Path == path || !isPath && known.Name == name {
 				found, beforeNew = append(found, r), beforeNew || r == nil
 			} else if isPath && r != nil && strings.HasSuffix(blankParams(known.Path), blankParams(path)) {

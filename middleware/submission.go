@@ -61,26 +61,29 @@ func encodingOf(r *http.Request) (encoding, error) {
 	return noBody, nil
 }
 
-func (s *submission) read(m *MCP, c echo.Context, t *tool, person bool) (err error) {
+func (s *submission) read(m *MCP, c echo.Context, t *tool, reader *bodyReader, person bool) (err error) {
 	r := c.Request()
 	s.Person, s.Lenient = person, person && t.exposed()
 	if s.encoding, err = encodingOf(r); err != nil {
 		return err
 	}
-	query, err := parsePairs(r.URL.RawQuery)
+	query, err := parsePairs(nil, r.URL.RawQuery)
 	if err != nil {
 		return err
 	}
 	var body []plan.Pair
 	switch s.encoding {
 	case asJSON:
-		if s.JSON, err = m.readBody(r, t.exposed()); len(bytes.TrimSpace(s.JSON)) == 0 {
+		if s.JSON, err = reader.read(m, r); err == nil && t.exposed() {
+			keepBody(r, s.JSON)
+		}
+		if len(bytes.TrimSpace(s.JSON)) == 0 {
 			s.JSON = []byte("{}")
 		}
 	case asMultipart:
 		body, err = m.readMultipart(r)
 	case asForm:
-		body, err = m.readForm(r)
+		body, err = reader.readForm(m, r, "")
 	}
 	if err != nil {
 		return err
@@ -152,7 +155,15 @@ func (s *submission) readBeside(body, query []plan.Pair) {
 			return json.Unmarshal(value, &text) == nil && take(plan.Pair{Name: name, Value: text})
 		})
 	}
-	own, ownQuery := slices.DeleteFunc(slices.Clone(body), take), slices.DeleteFunc(slices.Clone(query), take)
+	others := func(pairs []plan.Pair) (rest []plan.Pair) {
+		for _, p := range pairs {
+			if !take(p) {
+				rest = append(rest, p)
+			}
+		}
+		return rest
+	}
+	own, ownQuery := others(body), others(query)
 	if s.beside {
 		s.JSON, s.own, s.ownQuery = []byte(input), own, ownQuery
 	}

@@ -21,7 +21,7 @@ func (g *passage) validate(k *call) (err error) {
 	}
 	switch {
 	case person || k.sent == nil:
-		if err := g.read(g.m, g.c, t, person); err != nil {
+		if err := g.read(g.m, g.c, t, &g.reader, person); err != nil {
 			return err
 		}
 		if t.exposed() && !person && !g.IsForm {
@@ -37,15 +37,11 @@ func (g *passage) validate(k *call) (err error) {
 	} else {
 		g.input = reflect.New(t.inputType)
 	}
-	in := g.Input
-	if g.m.auditing(g.c, t, !person) {
-		in.Given = new([]string)
+	if g.audited {
+		g.Given = &g.record.Fields
 	}
-	problems := g.contract.Decode(in, g.input.Elem())
-	if in.Given != nil {
-		g.record.Fields = *in.Given
-	}
-	if problems != nil {
+	problems := g.contract.Decode(&g.Input, g.input.Elem())
+	if g.Given = nil; problems != nil {
 		return invalid(problems)
 	}
 	if !person && t.exposed() {
@@ -79,9 +75,10 @@ func (g *passage) validateAsPerson() error {
 
 // values returns the valid input as JSON values, as it was before the handler had it.
 func (g *passage) values() map[string]any {
-	var input any
-	g.contract.Decode(g.Input, reflect.ValueOf(&input).Elem())
-	values, _ := input.(map[string]any)
+	if g.plainInput == nil {
+		g.contract.Decode(&g.Input, reflect.ValueOf(&g.plainInput).Elem())
+	}
+	values, _ := g.plainInput.(map[string]any)
 	return values
 }
 

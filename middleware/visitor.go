@@ -9,6 +9,7 @@ import (
 	"math"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/echo-webmcp/echo-webmcp/internal/outcome"
@@ -25,12 +26,26 @@ type visitor struct {
 
 // digest is short, of fixed size, and reveals nothing of a session id to the store.
 func digest(parts ...string) string {
-	var text []byte
+	text := make([]byte, 0, 128)
 	for _, part := range parts {
 		text = append(append(text, byte(len(part)>>24), byte(len(part)>>16), byte(len(part)>>8), byte(len(part))), part...)
 	}
 	sum := sha256.Sum256(text)
 	return base64.RawURLEncoding.EncodeToString(sum[:18])
+}
+
+// ownCookie returns our cookie with its name, which no digest can equal. It is no secret of the
+// app's, and Request.Cookie would parse and allocate all the others too.
+func ownCookie(r *http.Request) string {
+	for _, line := range r.Header["Cookie"] {
+		for cookie := range strings.SplitSeq(line, ";") {
+			cookie = strings.TrimSpace(cookie)
+			if value, ours := strings.CutPrefix(cookie, visitorCookie+"="); ours && value != "" && len(value) <= maxIDLength {
+				return cookie
+			}
+		}
+	}
+	return ""
 }
 
 func (g *passage) identify(claims *wire.Call) visitor {
@@ -40,8 +55,7 @@ func (g *passage) identify(claims *wire.Call) visitor {
 			return visitor{g.visitor, g.visitor}
 		}
 	}
-	if cookie, err := g.c.Cookie(visitorCookie); err == nil && cookie.Value != "" {
-		g.visitor = digest("cookie", cookie.Value)
+	if g.visitor = ownCookie(g.c.Request()); g.visitor != "" {
 		return visitor{g.visitor, g.visitor}
 	}
 	// Derived from the runtime's own random id, the cookie is the same for calls that start together.
@@ -49,7 +63,7 @@ func (g *passage) identify(claims *wire.Call) visitor {
 	g.c.SetCookie(&http.Cookie{
 		Name: visitorCookie, Value: value, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: g.c.Scheme() == "https",
 	})
-	v := visitor{id: digest("cookie", value)}
+	v := visitor{id: visitorCookie + "=" + value}
 	if v.bucket = v.id; claims.Client == "" {
 		// A script that keeps no cookie is counted by its connection, never by a header that it can set.
 		v.bucket, _, _ = net.SplitHostPort(g.c.Request().RemoteAddr)

@@ -2,6 +2,7 @@ package webmcp
 
 import (
 	"bufio"
+	"bytes"
 	"net"
 	"net/http"
 	"strings"
@@ -28,6 +29,7 @@ type pageWriter struct {
 	http.ResponseWriter
 	m         *MCP
 	c         echo.Context
+	served    *route
 	state     writerState
 	status    int
 	committed bool
@@ -36,8 +38,8 @@ type pageWriter struct {
 	rewriter  rewrite.Rewriter
 }
 
-// servePage runs next with a pageWriter in place.
-func (m *MCP) servePage(c echo.Context, next echo.HandlerFunc) (err error) {
+// servePage runs next with a pageWriter in place, for a request that has been through serve.
+func (m *MCP) servePage(c echo.Context, r *route, next echo.HandlerFunc) (err error) {
 	res := c.Response()
 	if _, nested := res.Writer.(*pageWriter); nested {
 		return next(c)
@@ -46,7 +48,8 @@ func (m *MCP) servePage(c echo.Context, next echo.HandlerFunc) (err error) {
 	if w == nil {
 		w = &pageWriter{m: m}
 	}
-	w.ResponseWriter, w.c, w.state, w.status, w.committed, w.start = res.Writer, c, undecided, 0, false, w.start[:0]
+	w.ResponseWriter, w.c, w.served = res.Writer, c, r
+	w.state, w.status, w.committed, w.start = undecided, 0, false, w.start[:0]
 	res.Writer = w
 	returned := false
 	// Echo renders an error, and Recover a panic, after this has returned and into the writer that is then in place.
@@ -58,7 +61,7 @@ func (m *MCP) servePage(c echo.Context, next echo.HandlerFunc) (err error) {
 		reusable := returned && res.Writer == http.ResponseWriter(w) && c.Response() == res
 		res.Writer = w.ResponseWriter
 		if reusable {
-			w.ResponseWriter, w.c, w.markup.page = nil, nil, nil
+			w.ResponseWriter, w.c, w.markup.page, w.markup.own.c = nil, nil, nil, nil
 			m.writers.Put(w)
 		}
 	}()
@@ -111,7 +114,10 @@ func isHTML(contentType string) bool {
 }
 
 func (w *pageWriter) Write(p []byte) (int, error) {
-	if w.state == undecided && w.status == 0 {
+	if w.state == passing {
+		return w.ResponseWriter.Write(p)
+	}
+	if w.status == 0 {
 		w.WriteHeader(http.StatusOK)
 	}
 	if w.state == undecided {
@@ -128,10 +134,14 @@ func (w *pageWriter) Write(p []byte) (int, error) {
 		}
 		w.choose(p)
 	}
-	if w.state == rewriting {
-		return w.rewriter.Write(p)
+	if w.state != rewriting {
+		return w.ResponseWriter.Write(p)
 	}
-	return w.ResponseWriter.Write(p)
+	n, err := w.rewriter.Write(p)
+	if w.committed && w.rewriter.Done() {
+		w.state = passing
+	}
+	return n, err
 }
 
 // decide chooses by the bytes held so far, and writes them.
@@ -144,29 +154,36 @@ func (w *pageWriter) decide() error {
 }
 
 func (w *pageWriter) choose(start []byte) {
-	h, r := w.Header(), w.c.Request()
-	kind, sniffed := header(h, echo.HeaderContentType), false
-	if _, set := h[echo.HeaderContentType]; !set {
-		kind, sniffed = http.DetectContentType(start), true
-	}
-	// htmx takes a fragment as HTML even where net/http calls it text.
-	isPage := isHTML(kind) || sniffed && len(r.Header["Hx-Request"]) > 0 && strings.HasPrefix(strings.TrimSpace(string(start[:min(len(start), 64)])), "<")
-	if isPage && header(h, echo.HeaderContentEncoding) != "" && len(w.m.tools) > 0 {
-		w.m.warnOnce("pages get no tools, because they are already compressed when they reach the middleware; call e.Use(mcp.Middleware()) after e.Use(middleware.Gzip())", "path", w.c.Path())
-		isPage = false
-	}
-	w.state = passing
-	if isPage && !strings.HasPrefix(header(h, echo.HeaderContentDisposition), "attachment") {
-		if w.m.start(); w.markup.begin(w.m, w.c, start) {
-			if sniffed {
-				h.Set(echo.HeaderContentType, kind) // an insertion must not change what net/http would have said
+	if w.m.start(); w.m.mayHaveTools(w.c) {
+		htmx := len(w.c.Request().Header["Hx-Request"]) > 0
+		if sniffed, ok := w.isPage(start, htmx); ok && w.markup.begin(w.m, w.c, start) {
+			if sniffed != "" {
+				w.Header().Set(echo.HeaderContentType, sniffed) // an insertion must not change what net/http would have said
 			}
 			w.state = rewriting
-			w.rewriter.Reset(&w.markup, (*output)(w), len(r.Header["Hx-Request"]) > 0)
+			w.rewriter.Reset(&w.markup, (*output)(w), htmx)
 			return
 		}
 	}
+	w.state = passing
 	w.ResponseWriter.WriteHeader(max(w.status, http.StatusOK))
+}
+
+// isPage also returns the type that net/http would give a response that has none.
+func (w *pageWriter) isPage(start []byte, htmx bool) (sniffed string, ok bool) {
+	h := w.Header()
+	if kind, set := h[echo.HeaderContentType]; set {
+		ok = len(kind) > 0 && isHTML(kind[0])
+	} else {
+		// htmx takes a fragment as HTML even where net/http calls it text.
+		sniffed = http.DetectContentType(start)
+		ok = isHTML(sniffed) || htmx && bytes.HasPrefix(bytes.TrimSpace(start[:min(len(start), 64)]), []byte("<"))
+	}
+	if ok && header(h, echo.HeaderContentEncoding) != "" {
+		w.m.warnOnce("pages get no tools, because they are already compressed when they reach the middleware; call e.Use(mcp.Middleware()) after e.Use(middleware.Gzip())", "path", w.c.Path())
+		return "", false
+	}
+	return sniffed, ok && !strings.HasPrefix(header(h, echo.HeaderContentDisposition), "attachment")
 }
 
 // output is where the rewriter writes. Headers go out with its first byte, when most is known.

@@ -16,34 +16,53 @@ const (
 type entry struct {
 	value   []byte
 	count   int
-	expires time.Time
+	expires time.Duration // on the clock
 }
+
+var epoch = time.Now()
+
+// clock reads only the monotonic time, at half the cost of time.Now.
+func clock() time.Duration { return time.Since(epoch) }
 
 // generations drops the older half of its entries when the newer half is full.
 type generations struct {
 	mu           sync.Mutex
-	young, old   map[string]entry
+	young, old   map[string]*entry
 	youngInBytes int
 }
 
-func (g *generations) get(key string, now time.Time) (entry, bool) {
-	e, ok := g.young[key]
-	if !ok {
-		e, ok = g.old[key]
+func (g *generations) get(key string, now time.Duration) *entry {
+	e := g.young[key]
+	if e == nil {
+		e = g.old[key]
 	}
-	return e, ok && now.Before(e.expires)
+	if e == nil || now >= e.expires {
+		return nil
+	}
+	return e
 }
 
-func (g *generations) put(key string, e entry) {
-	if previous, ok := g.young[key]; ok {
-		g.youngInBytes += len(e.value) - len(previous.value)
-	} else {
-		if g.young == nil || g.youngInBytes > maxBytes {
-			g.old, g.young, g.youngInBytes = g.young, map[string]entry{}, 0
-		}
-		g.youngInBytes += len(key) + len(e.value) + entryOverhead
+// keep returns the key's entry in the newer half, moving or making it.
+func (g *generations) keep(key string) *entry {
+	e := g.young[key]
+	if e != nil {
+		return e
+	}
+	if e = g.old[key]; e == nil {
+		e = new(entry)
+	}
+	if g.young == nil || g.youngInBytes > maxBytes {
+		g.old, g.young, g.youngInBytes = g.young, map[string]*entry{}, 0
 	}
 	g.young[key] = e
+	g.youngInBytes += len(key) + len(e.value) + entryOverhead
+	return e
+}
+
+func (g *generations) put(key string, value []byte, expires time.Duration) {
+	e := g.keep(key)
+	g.youngInBytes += len(value) - len(e.value)
+	e.value, e.expires = value, expires
 }
 
 // Store keeps counters apart from values, so that a flood of one cannot evict the other.
@@ -52,13 +71,13 @@ type Store struct{ values, counters generations }
 
 // Add stores the value unless the key is taken, and then returns what it holds.
 func (s *Store) Add(_ context.Context, key string, value []byte, ttl time.Duration) ([]byte, error) {
-	now := time.Now()
+	now := clock()
 	s.values.mu.Lock()
 	defer s.values.mu.Unlock()
-	if e, ok := s.values.get(key, now); ok {
+	if e := s.values.get(key, now); e != nil {
 		return e.value, nil
 	}
-	s.values.put(key, entry{value: value, expires: now.Add(ttl)})
+	s.values.put(key, value, now+ttl)
 	return nil, nil
 }
 
@@ -66,7 +85,7 @@ func (s *Store) Add(_ context.Context, key string, value []byte, ttl time.Durati
 func (s *Store) Set(_ context.Context, key string, value []byte, ttl time.Duration) error {
 	s.values.mu.Lock()
 	defer s.values.mu.Unlock()
-	s.values.put(key, entry{value: value, expires: time.Now().Add(ttl)})
+	s.values.put(key, value, clock()+ttl)
 	return nil
 }
 
@@ -74,7 +93,7 @@ func (s *Store) Set(_ context.Context, key string, value []byte, ttl time.Durati
 func (s *Store) Take(_ context.Context, key string) (bool, error) {
 	s.values.mu.Lock()
 	defer s.values.mu.Unlock()
-	_, ok := s.values.get(key, time.Now())
+	ok := s.values.get(key, clock()) != nil
 	if e, young := s.values.young[key]; young {
 		s.values.youngInBytes -= len(key) + len(e.value) + entryOverhead
 	}
@@ -85,14 +104,13 @@ func (s *Store) Take(_ context.Context, key string) (bool, error) {
 
 // Count adds one to the key's counter, which restarts after the window.
 func (s *Store) Count(_ context.Context, key string, window time.Duration) (int, time.Duration, error) {
-	now := time.Now()
+	now := clock()
 	s.counters.mu.Lock()
 	defer s.counters.mu.Unlock()
-	e, ok := s.counters.get(key, now)
-	if !ok {
-		e = entry{expires: now.Add(window)}
+	e := s.counters.keep(key)
+	if now >= e.expires {
+		e.count, e.expires = 0, now+window
 	}
 	e.count++
-	s.counters.put(key, e)
-	return e.count, e.expires.Sub(now), nil
+	return e.count, e.expires - now, nil
 }

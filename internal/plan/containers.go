@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -16,7 +17,7 @@ const (
 )
 
 func (d *decoder) container(n *Node, t token, v reflect.Value) {
-	if len(d.path) >= MaxDepth {
+	if d.depth >= MaxDepth {
 		d.refuse("is nested more than %d levels deep", MaxDepth)
 		return
 	}
@@ -31,29 +32,17 @@ func (d *decoder) container(n *Node, t token, v reflect.Value) {
 	if n.Enum != nil {
 		mark = d.record(t)
 	}
-	if want == Object {
+	if d.depth++; want == Object {
 		d.object(n, v)
 	} else {
 		d.array(n, v)
 	}
+	d.depth--
 	if n.Enum != nil {
 		if tape := d.replay(mark); len(d.problems) == before && !d.stopped && !n.Enum.has(tape) {
 			d.fail(n.Enum.message())
 		}
 	}
-}
-
-// record keeps the tokens from t, which was just read, until replay.
-func (d *decoder) record(t token) int {
-	if d.recording++; d.recording == 1 {
-		d.recorded = append(d.recorded[:0], t)
-	}
-	return len(d.recorded) - 1
-}
-
-func (d *decoder) replay(mark int) []token {
-	d.recording--
-	return d.recorded[mark:]
 }
 
 func (d *decoder) array(n *Node, v reflect.Value) {
@@ -64,7 +53,7 @@ func (d *decoder) array(n *Node, v reflect.Value) {
 		list.Grow(4)
 	}
 	var firstAt map[string]int
-	count, depth, limit := 0, len(d.path), max(MaxItems, n.MaxItems)
+	count, limit, left := 0, max(MaxItems, n.MaxItems), d.left()
 	for t := d.read(); t.kind != ']' && !d.stopped; t = d.read() {
 		if count == limit {
 			if n.MaxItems >= 0 {
@@ -78,19 +67,21 @@ func (d *decoder) array(n *Node, v reflect.Value) {
 		if list.IsValid() && (n.MaxItems < 0 || count < n.MaxItems) {
 			if list.Kind() == reflect.Slice {
 				if count == list.Cap() {
-					list.Grow(1 + min(3*count, 1024+count)) // fewer copies than append's doubling
+					list.Grow(min(d.more(v, count, left), limit-count))
 				}
 				list.SetLen(count + 1)
 			}
 			item = list.Index(count)
 		}
-		d.path = append(d.path, step{index: count})
+		before := len(d.problems)
 		if n.Unique {
-			firstAt = d.uniqueItem(n.Items, t, item, firstAt)
+			firstAt = d.uniqueItem(n.Items, t, item, count, firstAt)
 		} else {
 			d.value(n.Items, t, item)
 		}
-		d.path = d.path[:depth]
+		if len(d.problems) > before {
+			d.place(before, "["+strconv.Itoa(count)+"]")
+		}
 		count++
 	}
 	if count < n.MinItems {
@@ -104,7 +95,16 @@ func (d *decoder) array(n *Node, v reflect.Value) {
 	}
 }
 
-func (d *decoder) uniqueItem(n *Node, t token, v reflect.Value, firstAt map[string]int) map[string]int {
+// more guesses how many items are to come in a list that began with so much input left. A list
+// of the input struct tends to be most of the input; to guess so for every list would be quadratic.
+func (d *decoder) more(list reflect.Value, count, left int) int {
+	if d.depth > 2 || list.Kind() != reflect.Slice {
+		return 1 + count
+	}
+	return 2 + d.left()*count/(left-d.left())*9/8
+}
+
+func (d *decoder) uniqueItem(n *Node, t token, v reflect.Value, index int, firstAt map[string]int) map[string]int {
 	before, mark := len(d.problems), d.record(t)
 	d.value(n, t, v)
 	tape := d.replay(mark)
@@ -118,7 +118,7 @@ func (d *decoder) uniqueItem(n *Node, t token, v reflect.Value, firstAt map[stri
 	if first, repeated := firstAt[string(key)]; repeated {
 		d.fail(fmt.Sprintf("repeats item %d; items must be unique", first))
 	} else {
-		firstAt[string(key)] = d.path[len(d.path)-1].index
+		firstAt[string(key)] = index
 	}
 	return firstAt
 }
@@ -131,13 +131,16 @@ func (d *decoder) object(n *Node, v reflect.Value) {
 	} else if v.Kind() == reflect.Map {
 		v.Set(reflect.MakeMap(v.Type()))
 	}
-	root, base := len(d.path) == 0, len(d.seen)
-	d.seen = append(d.seen, make([]presence, len(n.Fields))...)
-	if root {
-		d.urlFields(n, v)
+	var few [32]presence
+	seen, root := few[:], d.depth == 1
+	if len(n.Fields) > len(few) {
+		seen = make([]presence, len(n.Fields))
+	}
+	if root && len(d.in.URL) > 0 {
+		d.urlFields(n, v, seen)
 	}
 	var extras map[string]bool
-	next := 0
+	next, given := 0, 0
 	for key := d.read(); key.kind == '"'; key = d.read() {
 		// Members usually come in the schema's order, which saves the look-up.
 		i, declared := next, next < len(n.Fields) && n.Fields[next].Name == key.text
@@ -148,20 +151,23 @@ func (d *decoder) object(n *Node, v reflect.Value) {
 		switch {
 		case !declared:
 			extras = d.extra(n, key.text, t, v, extras)
-		case d.seen[base+i] == absent:
-			d.member(n.Fields[i].Node, key.text, n.Fields[i].index, t, v)
-		case d.seen[base+i] == inBody:
+			continue
+		case seen[i] == absent:
+			d.member(n.Fields[i], t, v)
+			given++
+		case seen[i] == inBody:
 			d.reject(key.text, t, "is given more than once")
 		default:
 			d.compareWithURL(n.Fields[i], t)
 		}
-		if declared {
-			d.seen[base+i], next = inBody, i+1
-		}
+		seen[i], next = inBody, i+1
+	}
+	if given == len(n.Fields) && (!root || d.in.Given == nil) {
+		return
 	}
 	for i, f := range n.Fields {
 		switch {
-		case d.seen[base+i] != absent:
+		case seen[i] != absent:
 			if root && d.in.Given != nil {
 				*d.in.Given = append(*d.in.Given, f.Name)
 			}
@@ -171,40 +177,48 @@ func (d *decoder) object(n *Node, v reflect.Value) {
 			d.supply(f, f.defaults, v)
 		}
 	}
-	d.seen = d.seen[:base]
 }
 
 // member checks one member and stores it in the struct or map v.
-func (d *decoder) member(n *Node, name string, index []int, t token, v reflect.Value) {
-	var dst reflect.Value
-	if v.Kind() == reflect.Map {
-		dst = reflect.New(v.Type().Elem()).Elem()
-	} else if v.IsValid() && index != nil {
-		dst = v.Field(index[0])
-		for _, i := range index[1:] {
-			if dst.Kind() == reflect.Pointer {
-				if dst.IsNil() {
-					dst.Set(reflect.New(dst.Type().Elem()))
-				}
-				dst = dst.Elem()
+func (d *decoder) member(f *Field, t token, v reflect.Value) {
+	before := len(d.problems)
+	switch {
+	case v.Kind() == reflect.Map:
+		dst := reflect.New(v.Type().Elem()).Elem()
+		d.value(f.Node, t, dst)
+		v.SetMapIndex(reflect.ValueOf(f.Name).Convert(v.Type().Key()), dst)
+	case !v.IsValid() || f.index == nil:
+		d.value(f.Node, t, reflect.Value{})
+	case len(f.index) == 1:
+		d.value(f.Node, t, v.Field(f.index[0]))
+	default:
+		d.value(f.Node, t, embedded(v, f.index))
+	}
+	if len(d.problems) > before {
+		d.place(before, "."+Clip(f.Name, 40))
+	}
+}
+
+// embedded is v.FieldByIndex, but makes the structs that pointers on the way should hold.
+func embedded(v reflect.Value, index []int) reflect.Value {
+	for _, i := range index {
+		if v.Kind() == reflect.Pointer {
+			if v.IsNil() {
+				v.Set(reflect.New(v.Type().Elem()))
 			}
-			dst = dst.Field(i)
+			v = v.Elem()
 		}
+		v = v.Field(i)
 	}
-	d.path = append(d.path, step{name, -1})
-	d.value(n, t, dst)
-	d.path = d.path[:len(d.path)-1]
-	if v.Kind() == reflect.Map {
-		v.SetMapIndex(reflect.ValueOf(name).Convert(v.Type().Key()), dst)
-	}
+	return v
 }
 
 // reject reports a problem with a member and passes over its value.
 func (d *decoder) reject(name string, t token, message string) {
-	d.path = append(d.path, step{name, -1})
+	before := len(d.problems)
 	d.fail(message)
 	d.value(anything, t, reflect.Value{})
-	d.path = d.path[:len(d.path)-1]
+	d.place(before, "."+Clip(name, 40))
 }
 
 func (d *decoder) extra(n *Node, name string, t token, v reflect.Value, seen map[string]bool) map[string]bool {
@@ -223,11 +237,11 @@ func (d *decoder) extra(n *Node, name string, t token, v reflect.Value, seen map
 	case t.kind == kindProblem:
 		d.reject(name, token{}, t.text)
 	case n.Extra.Types != 0:
-		d.member(n.Extra, name, nil, t, v)
+		d.member(&Field{Name: name, Node: n.Extra}, t, v)
 	case like >= 0:
 		d.reject(name, t, fmt.Sprintf("is not a known field; write it as %q", n.Fields[like].Name))
-	case d.in.Lenient && len(d.path) == 0:
-		d.member(anything, name, nil, t, reflect.Value{})
+	case d.in.Lenient && d.depth == 1:
+		d.member(&Field{Name: name, Node: anything}, t, reflect.Value{})
 	case len(seen) > 0 || len(n.Fields) == 0:
 		d.reject(name, t, "is not a known field")
 	default:
@@ -239,8 +253,8 @@ func (d *decoder) extra(n *Node, name string, t token, v reflect.Value, seen map
 
 // supply decodes a member from tokens that are not part of the body.
 func (d *decoder) supply(f *Field, tape []token, v reflect.Value) {
-	rest, recording, recorded := d.tape, d.recording, d.recorded
-	d.tape, d.recording, d.recorded = tape, 0, nil
-	d.member(f.Node, f.Name, f.index, d.read(), v)
-	d.tape, d.recording, d.recorded = rest, recording, recorded
+	rest, at, recording, recorded := d.tape, d.at, d.recording, d.recorded
+	d.tape, d.at, d.recording, d.recorded = tape, 0, 0, nil
+	d.member(f, d.read(), v)
+	d.tape, d.at, d.recording, d.recorded = rest, at, recording, recorded
 }

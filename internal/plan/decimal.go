@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"math"
 	"math/big"
 	"math/bits"
@@ -31,48 +30,49 @@ func (x *Decimal) parse(s string) bool {
 	if len(s) > maxNumberLength {
 		return false
 	}
-	*x = Decimal{Text: s}
-	zeros, fraction := 0, false
+	var digits uint64
+	exp, zeros, fraction, wide := 0, 0, false, false
 scan:
 	for i := range len(s) {
-		switch c := s[i]; c {
-		case '-':
-			x.neg = true
-		case '.':
+		switch c := s[i] - '0'; {
+		case c <= 9:
+			if fraction {
+				exp--
+			}
+			switch zeros++; {
+			case c == 0:
+			case zeros == 1 && digits < 1e18:
+				digits, zeros = digits*10+uint64(c), 0
+			default:
+				scaled, ok := scale(digits, zeros)
+				digits, zeros = scaled+uint64(c), 0
+				wide = wide || !ok || digits < scaled
+			}
+		case s[i] == '.':
 			fraction = true
-		case 'e', 'E':
+		case s[i] != '-':
 			e, err := strconv.Atoi(s[i+1:])
 			if err != nil || e > maxExponent || e < -maxExponent {
 				return false
 			}
-			x.exp += e
+			exp += e
 			break scan
-		default:
-			if fraction {
-				x.exp--
-			}
-			switch zeros++; {
-			case c == '0':
-			case zeros == 1 && x.digits < 1e18:
-				x.digits, zeros = x.digits*10+uint64(c-'0'), 0
-			default:
-				scaled, ok := scale(x.digits, zeros)
-				x.digits, zeros = scaled+uint64(c-'0'), 0
-				x.wide = x.wide || !ok || x.digits < scaled
-			}
 		}
 	}
-	x.exp += zeros
+	exp += zeros
+	x.Text, x.digits, x.exp, x.neg, x.wide = s, digits, exp, s[0] == '-', wide
 	switch {
-	case x.digits == 0 && !x.wide:
-		x.exp, x.neg = 0, false
-	case x.wide || x.digits >= 1<<53 || x.exp > 22 || x.exp < -22:
+	case digits == 0 && !wide:
+		x.Float, x.exp, x.neg = 0, 0, false
+	case wide || digits >= 1<<53 || exp > 22 || exp < -22:
 		x.Float, _ = strconv.ParseFloat(s, 64) // ±Inf past the range still orders correctly
 		return true
-	case x.exp < 0:
-		x.Float = float64(x.digits) / math.Pow10(-x.exp)
+	case exp == 0:
+		x.Float = float64(int64(digits))
+	case exp < 0:
+		x.Float = float64(int64(digits)) / math.Pow10(-exp)
 	default:
-		x.Float = float64(x.digits) * math.Pow10(x.exp)
+		x.Float = float64(int64(digits)) * math.Pow10(exp)
 	}
 	if x.neg {
 		x.Float = -x.Float
@@ -99,11 +99,12 @@ func (x *Decimal) Rat() *big.Rat {
 	return r
 }
 
+// below reports whether x is less than y. Rounding keeps the order, so only a tie needs a closer look.
+func (x *Decimal) below(y *Decimal) bool {
+	return x.Float < y.Float || x.Float == y.Float && x.compare(y) < 0
+}
+
 func (x *Decimal) compare(y *Decimal) int {
-	// Rounding keeps the order, so only a tie needs a closer look.
-	if x.Float != y.Float {
-		return cmp.Compare(x.Float, y.Float)
-	}
 	if !x.wide && !y.wide && x.digits == y.digits && x.exp == y.exp && x.neg == y.neg {
 		return 0
 	}

@@ -50,36 +50,27 @@ func Verdict(problems []Problem) (code, message string) {
 	return "invalid_input", "The input is not valid, so nothing was done."
 }
 
-type step struct {
-	name  string
-	index int // -1 for a member
-}
-
 type decoder struct {
 	source
 	former
-	in        Input
-	path      []step
-	seen      []presence
-	problems  []Problem
-	stopped   bool
-	recording int // how many enclosing values need their tokens for a comparison
-	recorded  []token
+	in       *Input
+	depth    int
+	problems []Problem
+	stopped  bool
 }
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
 // Decode validates the input and stores it in dst, which is addressable and of
 // the plan's Go type or an empty interface. The zero dst validates only.
-func (p *Plan) Decode(in Input, dst reflect.Value) []Problem {
+func (p *Plan) Decode(in *Input, dst reflect.Value) []Problem {
 	return p.Root.decode(in, dst)
 }
 
-func (n *Node) decode(in Input, dst reflect.Value) []Problem {
+func (n *Node) decode(in *Input, dst reflect.Value) []Problem {
 	d := decoders.Get().(*decoder)
-	d.in = in
-	if in.IsForm {
-		d.tape, d.text, d.offset = d.readForm(n, &d.in), "", 0
+	if d.in = in; in.IsForm {
+		d.readTape(d.readForm(n, in))
 	} else {
 		d.readJSON(bytes.TrimPrefix(in.JSON, []byte("\uFEFF")))
 	}
@@ -88,34 +79,19 @@ func (n *Node) decode(in Input, dst reflect.Value) []Problem {
 		d.fail("is not valid JSON: more text follows the value")
 	}
 	problems := d.problems
-	d.in, d.problems, d.stopped, d.recording = Input{}, nil, false, 0
-	d.path, d.seen, d.recorded = d.path[:0], d.seen[:0], nil
+	for i, p := range problems {
+		problems[i].Path = Clip(strings.TrimPrefix(p.Path, "."), 80)
+	}
+	d.in, d.problems, d.stopped = nil, nil, false
 	if len(in.JSON) < 256<<10 && len(in.Form) < 5000 { // a large input is not kept alive by the pool
 		decoders.Put(d)
 	}
 	return problems
 }
 
-func (d *decoder) read() token {
-	if d.stopped {
-		return token{}
-	}
-	t := d.next()
-	if t.kind == 0 {
-		d.fail(syntaxMessage(d.err))
-		d.stopped = true
-	} else if d.recording > 0 {
-		d.recorded = append(d.recorded, t)
-	}
-	return t
-}
-
 // value checks the value that starts with t.
 func (d *decoder) value(n *Node, t token, v reflect.Value) {
-	if t.kind == 'n' || t.kind == 0 {
-		v = reflect.Value{} // null leaves the zero value
-	}
-	for v.Kind() == reflect.Pointer {
+	for v.Kind() == reflect.Pointer && t.kind != 'n' && t.kind != 0 { // null leaves the zero value
 		v.Set(reflect.New(v.Type().Elem()))
 		v = v.Elem()
 	}
@@ -141,15 +117,19 @@ func (d *decoder) value(n *Node, t token, v reflect.Value) {
 }
 
 func (d *decoder) expect(n *Node, t Type) bool {
-	if n.Types&t != 0 {
-		return true
+	if n.Types&t == 0 {
+		d.wrongType(n, t)
+		return false
 	}
+	return true
+}
+
+func (d *decoder) wrongType(n *Node, t Type) {
 	if n.Types == 0 {
 		d.fail("is not allowed")
 	} else {
 		d.fail("must be " + describe(n.Types) + ", not " + describe(t))
 	}
-	return false
 }
 
 func describe(t Type) string {
@@ -173,22 +153,18 @@ func describe(t Type) string {
 }
 
 func (d *decoder) fail(message string) {
-	if d.stopped {
-		return
+	if !d.stopped {
+		d.problems = append(d.problems, Problem{Message: message})
+		d.stopped = len(d.problems) == MaxProblems
 	}
-	var path []byte
-	for _, s := range d.path {
-		switch {
-		case s.index >= 0:
-			path = append(strconv.AppendInt(append(path, '['), int64(s.index), 10), ']')
-		case len(path) > 0:
-			path = append(append(path, '.'), Clip(s.name, 40)...)
-		default:
-			path = append(path, Clip(s.name, 40)...)
-		}
+}
+
+// place puts the problems from an index on under one more step. Paths are
+// built on the way back, so that a valid input pays nothing for them.
+func (d *decoder) place(from int, step string) {
+	for i := from; i < len(d.problems); i++ {
+		d.problems[i].Path = step + d.problems[i].Path
 	}
-	d.problems = append(d.problems, Problem{Path: Clip(string(path), 80), Message: message})
-	d.stopped = len(d.problems) == MaxProblems
 }
 
 // refuse stops at a fixed limit.

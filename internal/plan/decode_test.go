@@ -43,7 +43,7 @@ func decodeSample(t *testing.T, in Input) string {
 		t.Fatal(err)
 	}
 	var s sample
-	if problems := p.Decode(in, reflect.ValueOf(&s).Elem()); problems != nil {
+	if problems := p.Decode(&in, reflect.ValueOf(&s).Elem()); problems != nil {
 		return problems[0].Path + " " + problems[0].Message
 	}
 	text, _ := json.Marshal(s)
@@ -131,7 +131,7 @@ func TestAnyValueRoundTrips(t *testing.T) {
 		want := randomValue(r, 3)
 		text, _ := json.Marshal(want)
 		var got any
-		if problems := anything.decode(Input{JSON: text}, reflect.ValueOf(&got).Elem()); problems != nil || !reflect.DeepEqual(got, want) {
+		if problems := anything.decode(&Input{JSON: text}, reflect.ValueOf(&got).Elem()); problems != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s: got %v, %v", text, got, problems)
 		}
 	}

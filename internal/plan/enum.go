@@ -1,6 +1,9 @@
 package plan
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // An Enum is the closed set of values that a node takes.
 type Enum struct {
@@ -9,26 +12,31 @@ type Enum struct {
 	// Labels, if any, are what a person reads for each value.
 	Labels []string
 
-	words  map[string]bool // strings, which need no key
+	words  []string // the strings, which need no key; sorted
 	others map[string]bool
 }
 
 func newEnum(values []string) *Enum {
-	e := &Enum{Values: values, words: map[string]bool{}, others: map[string]bool{}}
+	e := &Enum{Values: values, others: map[string]bool{}}
 	for _, v := range values {
 		if tape := tokenize(v); tape[0].kind == '"' {
-			e.words[tape[0].text] = true
+			e.words = append(e.words, tape[0].text)
 		} else {
 			key, _ := appendKey(nil, tape)
 			e.others[string(key)] = true
 		}
 	}
+	slices.Sort(e.words)
 	return e
 }
 
 func (e *Enum) has(tape []token) bool {
 	if tape[0].kind == '"' {
-		return e.words[tape[0].text]
+		if len(e.words) <= 8 {
+			return slices.Contains(e.words, tape[0].text)
+		}
+		_, found := slices.BinarySearch(e.words, tape[0].text)
+		return found
 	}
 	key, _ := appendKey(nil, tape)
 	return e.others[string(key)]

@@ -9,41 +9,46 @@ import (
 
 // A former turns a form into the tokens of the JSON that it stands for.
 type former struct {
-	entries []entry
-	lists   []list
-	tokens  []token
-	query   bool
-	trim    bool
-	filled  int // how many values were not empty
+	pairs  []Pair
+	links  []link // one for each pair
+	lists  []list
+	tokens []token
+	query  bool
+	trim   bool
+	filled int // how many values were not empty
 }
 
-// An entry is a pair whose key loses a segment at each level. Entries with the
-// same segment are chained by position, counted from 1, so grouping allocates nothing.
-type entry struct {
-	key, value string
-	next       int
-}
+// A link chains the pairs that have a segment in common, by position counted
+// from 1, so grouping allocates nothing. A pair's key loses a segment at each level.
+type link struct{ next, keyLength int }
 
 type list struct{ first, last int }
 
+func (f *former) key(at int) string {
+	name := f.pairs[at-1].Name
+	return name[len(name)-f.links[at-1].keyLength:]
+}
+
 func (f *former) add(l *list, at int, rest string) {
-	f.entries[at-1].key, f.entries[at-1].next = rest, 0
-	if l.first == 0 {
+	if f.links[at-1] = (link{0, len(rest)}); l.first == 0 {
 		l.first = at
 	} else {
-		f.entries[l.last-1].next = at
+		f.links[l.last-1].next = at
 	}
 	l.last = at
 }
 
 func (f *former) readForm(root *Node, in *Input) []token {
-	*f = former{entries: f.entries[:0], lists: f.lists[:0], tokens: f.tokens[:0], query: in.Query, trim: in.Person}
-	var all list
-	for i, p := range in.Form {
-		f.entries = append(f.entries, entry{value: p.Value})
-		f.add(&all, i+1, p.Name)
+	f.pairs, f.query, f.trim = in.Form, in.Query, in.Person
+	f.links, f.tokens = slices.Grow(f.links[:0], len(in.Form))[:len(in.Form)], f.tokens[:0]
+	for i := range f.links {
+		f.links[i] = link{i + 2, len(in.Form[i].Name)}
 	}
-	f.formObject(root, all.first, 0)
+	first := 0
+	if last := len(f.links); last > 0 {
+		first, f.links[last-1].next = 1, 0
+	}
+	f.formObject(root, first, 0)
 	return f.tokens
 }
 
@@ -71,8 +76,8 @@ func (f *former) formObject(n *Node, first, depth int) {
 	var extras map[string]*list
 	expected := 0
 	for at := first; at != 0; {
-		e := f.entries[at-1]
-		head, rest := e.key, ""
+		key, next := f.key(at), f.links[at-1].next
+		head, rest := key, ""
 		// Controls usually come in the contract's order, and a list repeats the last few.
 		i, declared := expected, false
 		for tried := 0; !declared && tried < 3 && expected-tried >= 0; tried++ {
@@ -80,8 +85,8 @@ func (f *former) formObject(n *Node, first, depth int) {
 			declared = i < len(n.Fields) && n.Fields[i].Wire == head
 		}
 		if !declared {
-			if head, rest = segment(e.key); rest != "" && hasKey(n.byWire, e.key) {
-				head, rest = e.key, ""
+			if head, rest = segment(key); rest != "" && hasKey(n.byWire, key) {
+				head, rest = key, ""
 			}
 			i, declared = n.byWire[head]
 		}
@@ -95,7 +100,7 @@ func (f *former) formObject(n *Node, first, depth int) {
 		case depth > 0 && n.Extra.Types != 0:
 			extras = group(f, extras, head, at, rest)
 		}
-		at = e.next
+		at = next
 	}
 	for i, field := range n.Fields {
 		f.formMember(field, f.lists[base+i].first, depth)
@@ -132,10 +137,10 @@ func (f *former) formMember(field *Field, first, depth int) {
 	}
 }
 
-// formValue adds the value that the entries from first stand for, and reports whether there is one.
+// formValue adds the value that the pairs from first stand for, and reports whether there is one.
 func (f *former) formValue(field *Field, first, depth int) bool {
 	start, filled := len(f.tokens), f.filled
-	nested := first != 0 && f.entries[first-1].key != ""
+	nested := first != 0 && f.links[first-1].keyLength > 0
 	switch {
 	case field.Is(Array):
 		f.formArray(field, first, depth)
@@ -157,15 +162,15 @@ func (f *former) formArray(field *Field, first, depth int) {
 	item := Field{Name: field.Name, Node: field.Items}
 	var rows map[int]*list
 	for at := first; at != 0; {
-		e := f.entries[at-1]
-		if e.key == "" || e.key == "[]" {
-			if t := f.convert(&item, e.value); t.kind != 0 {
+		key, next := f.key(at), f.links[at-1].next
+		if key == "" || key == "[]" {
+			if t := f.convert(&item, f.pairs[at-1].Value); t.kind != 0 {
 				f.put(t)
 			}
 		} else {
 			rows = f.addRow(rows, field, at)
 		}
-		at = e.next
+		at = next
 	}
 	if rows != nil {
 		for _, row := range slices.Sorted(maps.Keys(rows)) {
@@ -176,7 +181,7 @@ func (f *former) formArray(field *Field, first, depth int) {
 }
 
 func (f *former) addRow(rows map[int]*list, field *Field, at int) map[int]*list {
-	head, rest := segment(f.entries[at-1].key)
+	head, rest := segment(f.key(at))
 	row, err := strconv.Atoi(head)
 	if err != nil {
 		f.put(token{kindProblem, "needs an index in its name, as in " + field.Wire + "[0]"})
@@ -195,11 +200,10 @@ func (f *former) put(t token) bool {
 
 func (f *former) formScalar(field *Field, first int) bool {
 	var value token
-	for at := first; at != 0; at = f.entries[at-1].next {
-		e := &f.entries[at-1]
-		t := f.convert(field, e.value)
+	for at := first; at != 0; at = f.links[at-1].next {
+		t := f.convert(field, f.pairs[at-1].Value)
 		switch {
-		case e.key != "":
+		case f.links[at-1].keyLength > 0:
 			return f.put(token{kindProblem, "takes one value, not a list or an object"})
 		case field.Is(Boolean) && t.kind != kindProblem:
 			// A hidden field may stand for the unticked box, before it or after.

@@ -3,7 +3,6 @@ package plan
 import (
 	"net/url"
 	"regexp"
-	"strings"
 	"time"
 )
 
@@ -39,13 +38,12 @@ func byteSet(chars string) (set [256]bool) {
 	return set
 }
 
-func allIn(s string, set *[256]bool) bool {
-	for i := range len(s) {
-		if !set[s[i]] {
-			return false
-		}
+// skip returns the first offset from i whose byte is not in the set.
+func skip(s string, i int, set *[256]bool) int {
+	for i < len(s) && set[s[i]] {
+		i++
 	}
-	return true
+	return i
 }
 
 const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
@@ -62,22 +60,25 @@ var (
 
 // isEmail is the rule of HTML's input type=email.
 func isEmail(s string) bool {
-	local, domain, _ := strings.Cut(s, "@")
-	if local == "" || !allIn(local, &localBytes) {
+	i := skip(s, 0, &localBytes)
+	if i == 0 || i == len(s) || s[i] != '@' {
 		return false
 	}
-	for label := range strings.SplitSeq(domain, ".") {
-		if label == "" || len(label) > 63 || label[0] == '-' || label[len(label)-1] == '-' || !allIn(label, &labelBytes) {
+	for {
+		label := i + 1
+		if i = skip(s, label, &labelBytes); i == label || i-label > 63 || s[label] == '-' || s[i-1] == '-' {
 			return false
 		}
+		if i == len(s) || s[i] != '.' {
+			return i == len(s)
+		}
 	}
-	return true
 }
 
 func isURI(s string) bool {
 	u, err := url.Parse(s)
 	_, escapes := url.PathUnescape(s)
-	return err == nil && escapes == nil && u.Scheme != "" && allIn(s, &uriBytes)
+	return err == nil && escapes == nil && u.Scheme != "" && skip(s, 0, &uriBytes) == len(s)
 }
 
 func isUUID(s string) bool {

@@ -6,15 +6,17 @@ import (
 	"unicode/utf8"
 )
 
-var printable = byteSet(alphanumeric + " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
-
 // convert reads one value as browsers write it. The zero token means empty.
 func (f *former) convert(field *Field, s string) token {
-	trimmed, plain := s, allIn(s, &printable) && !strings.HasPrefix(s, " ") && !strings.HasSuffix(s, " ")
-	if !plain {
-		if trimmed = strings.TrimSpace(s); !utf8.ValidString(s) {
-			return token{kindProblem, "is not valid UTF-8"}
-		}
+	if field.Types&(String|Integer) == Integer && isPlainInteger(s) {
+		return token{'0', s}
+	}
+	if !utf8.ValidString(s) {
+		return token{kindProblem, "is not valid UTF-8"}
+	}
+	trimmed := s
+	if s != "" && (s[0]-'!' > '~'-'!' || s[len(s)-1]-'!' > '~'-'!') {
+		trimmed = strings.TrimSpace(s)
 	}
 	if field.Types&String != 0 {
 		// Indentation in a text, and spaces in a password, are content.
@@ -24,7 +26,7 @@ func (f *former) convert(field *Field, s string) token {
 		if s == "" {
 			return token{}
 		}
-		if !plain {
+		if strings.IndexByte(s, '\r') >= 0 {
 			s = strings.ReplaceAll(s, "\r\n", "\n")
 		}
 		if field.format != nil && field.format.complete != nil {
@@ -51,13 +53,25 @@ func (f *former) convert(field *Field, s string) token {
 
 // ParseBool reads the words that forms use for yes and no.
 func ParseBool(s string) (value, ok bool) {
-	switch strings.ToLower(s) {
+	switch s {
 	case "on", "true", "1", "yes":
 		return true, true
 	case "off", "false", "0", "no":
 		return false, true
 	}
+	if lower := strings.ToLower(s); lower != s {
+		return ParseBool(lower)
+	}
 	return false, false
+}
+
+func isPlainInteger(s string) bool {
+	for i := range len(s) {
+		if s[i]-'0' > 9 {
+			return false
+		}
+	}
+	return s != "" && s[0] != '0'
 }
 
 // numberLiteral rewrites what a number input allows ("+5", "007", ".5", "5.") in JSON's syntax.
@@ -68,9 +82,6 @@ func numberLiteral(s string) (string, bool) {
 			i++
 		}
 		return s[:i], s[i:]
-	}
-	if _, rest := digits(s); rest == "" && s[0] != '0' {
-		return s, true
 	}
 	sign, rest := "", s
 	if s[0] == '-' || s[0] == '+' {

@@ -76,6 +76,8 @@ type Node struct {
 	byName      map[string]int
 	byWire      map[string]int
 	goType      reflect.Type // of a scalar, whose range then applies
+	goKind      reflect.Kind
+	goBits      int
 	unmarshals  bool         // goType is a text unmarshaler
 }
 

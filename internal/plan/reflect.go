@@ -142,6 +142,9 @@ func (r *reflector) bind(n *Node, t reflect.Type, path string) error {
 		}
 		return r.bind(n.Extra, t.Elem(), join(path, "*"))
 	}
+	if n.goKind = t.Kind(); n.goKind >= reflect.Int && n.goKind <= reflect.Float64 {
+		n.goBits = t.Bits()
+	}
 	if n.Types&^(fits|Null) != 0 {
 		return fmt.Errorf("the Go type %s cannot hold %s", t, describe(n.Types))
 	}

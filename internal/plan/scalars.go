@@ -82,16 +82,16 @@ func (d *decoder) number(n *Node, literal string, v reflect.Value) {
 		return
 	}
 	before := len(d.problems)
-	if n.Minimum != nil && x.compare(n.Minimum) < 0 {
+	if n.Minimum != nil && x.below(n.Minimum) {
 		d.fail("must be at least " + n.Minimum.Text)
 	}
-	if n.Maximum != nil && x.compare(n.Maximum) > 0 {
+	if n.Maximum != nil && n.Maximum.below(&x) {
 		d.fail("must be at most " + n.Maximum.Text)
 	}
-	if n.ExclusiveMinimum != nil && x.compare(n.ExclusiveMinimum) <= 0 {
+	if n.ExclusiveMinimum != nil && !n.ExclusiveMinimum.below(&x) {
 		d.fail("must be more than " + n.ExclusiveMinimum.Text)
 	}
-	if n.ExclusiveMaximum != nil && x.compare(n.ExclusiveMaximum) >= 0 {
+	if n.ExclusiveMaximum != nil && !x.below(n.ExclusiveMaximum) {
 		d.fail("must be less than " + n.ExclusiveMaximum.Text)
 	}
 	if n.MultipleOf != nil && !x.isMultipleOf(n.MultipleOf) {
@@ -114,11 +114,11 @@ func (d *decoder) number(n *Node, literal string, v reflect.Value) {
 func (d *decoder) fit(n *Node, x *Decimal, v reflect.Value) {
 	size, whole := scale(x.digits, x.exp)
 	whole = whole && !x.wide
-	switch kind := n.goType.Kind(); {
+	switch kind := n.goKind; {
 	case n.unmarshals:
 		d.unmarshal(n, x.Plain(), v)
 	case kind >= reflect.Int && kind <= reflect.Int64:
-		limit := uint64(1) << (n.goType.Bits() - 1)
+		limit := uint64(1) << (n.goBits - 1)
 		if !whole || size > limit || size == limit && !x.neg {
 			d.fail(fmt.Sprintf("must be between -%d and %d", limit, limit-1))
 		} else if v.IsValid() {
@@ -128,7 +128,7 @@ func (d *decoder) fit(n *Node, x *Decimal, v reflect.Value) {
 			v.SetInt(int64(size))
 		}
 	case kind >= reflect.Uint && kind <= reflect.Uint64:
-		limit := uint64(math.MaxUint64) >> (64 - n.goType.Bits())
+		limit := uint64(math.MaxUint64) >> (64 - n.goBits)
 		if !whole || x.neg || size > limit {
 			d.fail(fmt.Sprintf("must be between 0 and %d", limit))
 		} else if v.IsValid() {
@@ -138,7 +138,7 @@ func (d *decoder) fit(n *Node, x *Decimal, v reflect.Value) {
 		if v.IsValid() {
 			v.SetString(x.Text)
 		}
-	case !x.survives(n.goType.Bits()):
+	case !x.survives(n.goBits):
 		d.fail("has more digits than can be kept without rounding")
 	case v.IsValid():
 		v.SetFloat(x.Float)

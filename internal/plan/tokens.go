@@ -30,47 +30,87 @@ type source struct {
 	offset  int
 	escapes bool // the text has a backslash somewhere
 	tape    []token
-	err     error
+	at      int // in the tape
+
+	recording int // how many enclosing values need their tokens for a comparison
+	recorded  []token
 }
 
 // The decoder finds duplicates itself, more cheaply and with a path.
 var readOptions = []jsontext.Options{jsontext.AllowDuplicateNames(true)}
 
-func (s *source) readJSON(data []byte) {
-	s.buffer = *bytes.NewBuffer(data)
-	s.json.Reset(&s.buffer, readOptions...)
-	s.text, s.offset, s.tape, s.err = string(data), 0, nil, nil
-	s.escapes = bytes.IndexByte(data, '\\') >= 0
+func (s *source) readTape(tape []token) {
+	s.text, s.offset, s.tape, s.at, s.recording, s.recorded = "", 0, tape, 0, 0, nil
 }
 
-func (s *source) next() token {
-	if len(s.tape) > 0 {
-		t := s.tape[0]
-		s.tape = s.tape[1:]
-		return t
-	}
-	t, err := s.json.ReadToken()
-	if err != nil {
-		s.err = err
+func (s *source) readJSON(data []byte) {
+	s.readTape(nil)
+	s.buffer = *bytes.NewBuffer(data)
+	s.json.Reset(&s.buffer, readOptions...)
+	s.text, s.escapes = string(data), bytes.IndexByte(data, '\\') >= 0
+}
+
+// left is how much of the input is unread, in bytes or tokens.
+func (s *source) left() int { return len(s.text) - s.offset + len(s.tape) - s.at }
+
+func (d *decoder) read() (t token) {
+	switch {
+	case d.stopped:
 		return token{}
-	}
-	start := s.offset
-	s.offset = int(s.json.InputOffset())
-	// The decoder has checked the syntax, so only a separator and spaces can come before the token.
-	for c := s.text[start]; c <= ' ' || c == ',' || c == ':'; c = s.text[start] {
-		start++
-	}
-	switch c := s.text[start]; c {
-	case '"':
-		text := s.text[start+1 : s.offset-1]
-		if s.escapes && strings.IndexByte(text, '\\') >= 0 {
-			text = t.String()
+	case d.at < len(d.tape):
+		t = d.tape[d.at]
+		d.at++
+	default:
+		raw, err := d.json.ReadToken()
+		if err != nil {
+			d.fail(syntaxMessage(err))
+			d.stopped = true
+			return token{}
 		}
-		return token{'"', text}
-	case '{', '}', '[', ']', 't', 'f', 'n':
-		return token{kind: jsontext.Kind(c)}
+		start, end := d.offset, int(d.json.InputOffset())
+		d.offset = end
+		// The syntax is checked, so only a separator and spaces can come before the token.
+		text := d.text[:end]
+		for kinds[text[start]] == 0 {
+			start++
+		}
+		switch t.kind = kinds[text[start]]; t.kind {
+		case '"':
+			if t.text = text[start+1 : end-1]; d.escapes && strings.IndexByte(t.text, '\\') >= 0 {
+				t.text = raw.String()
+			}
+		case '0':
+			t.text = text[start:]
+		}
 	}
-	return token{'0', s.text[start:s.offset]}
+	if d.recording > 0 {
+		d.recorded = append(d.recorded, t)
+	}
+	return t
+}
+
+// kinds is the kind of token that starts with each byte.
+var kinds = func() (k [256]jsontext.Kind) {
+	for _, c := range []byte(`"{}[]tfn`) {
+		k[c] = jsontext.Kind(c)
+	}
+	for _, c := range []byte("-0123456789") {
+		k[c] = '0'
+	}
+	return k
+}()
+
+// record keeps the tokens from t, which was just read, until replay.
+func (s *source) record(t token) int {
+	if s.recording++; s.recording == 1 {
+		s.recorded = append(s.recorded[:0], t)
+	}
+	return len(s.recorded) - 1
+}
+
+func (s *source) replay(mark int) []token {
+	s.recording--
+	return s.recorded[mark:]
 }
 
 func (s *source) ended() bool {
@@ -87,11 +127,11 @@ func syntaxMessage(err error) string {
 
 // tokenize turns JSON that is known to be valid into a tape.
 func tokenize(data string) []token {
-	var s source
-	s.readJSON([]byte(data))
+	var d decoder
+	d.readJSON([]byte(data))
 	var tape []token
-	for t := s.next(); t.kind != 0; t = s.next() {
-		tape = append(tape, t)
+	for !d.ended() && !d.stopped {
+		tape = append(tape, d.read())
 	}
 	return tape
 }

@@ -3,13 +3,10 @@ package plan
 import "reflect"
 
 // urlFields decodes the fields that the URL gives, before the body is read.
-func (d *decoder) urlFields(n *Node, v reflect.Value) {
-	if len(d.in.URL) == 0 {
-		return
-	}
+func (d *decoder) urlFields(n *Node, v reflect.Value, seen []presence) {
 	for i, f := range n.Fields {
 		if tape := d.urlValue(f); tape != nil {
-			d.seen[i] = inURL
+			seen[i] = inURL
 			d.supply(f, tape, v)
 		}
 	}
@@ -22,13 +19,13 @@ func (d *decoder) urlValue(f *Field) []token {
 	form := former{query: true}
 	for _, p := range d.in.URL {
 		if p.Name == f.Wire {
-			form.entries = append(form.entries, entry{value: p.Value, next: len(form.entries) + 2})
+			form.pairs, form.links = append(form.pairs, p), append(form.links, link{next: len(form.links) + 2})
 		}
 	}
-	if len(form.entries) == 0 {
+	if len(form.links) == 0 {
 		return nil
 	}
-	form.entries[len(form.entries)-1].next = 0
+	form.links[len(form.links)-1].next = 0
 	if !form.formValue(f, 1, 0) {
 		return nil
 	}
@@ -38,7 +35,7 @@ func (d *decoder) urlValue(f *Field) []token {
 // compareWithURL checks a member that the URL has already given.
 func (d *decoder) compareWithURL(f *Field, t token) {
 	before := len(d.problems)
-	if d.member(f.Node, f.Name, nil, t, reflect.Value{}); len(d.problems) > before || d.stopped {
+	if d.member(f, t, reflect.Value{}); len(d.problems) > before || d.stopped {
 		return
 	}
 	inURL := d.urlValue(f)

@@ -64,6 +64,9 @@ func (r *Rewriter) MayChange() bool { return r.changed || !r.finished }
 // Changed reports whether the response has had an insertion or is sure to get one.
 func (r *Rewriter) Changed() bool { return r.changed || !r.introduced }
 
+// Done reports whether the rest of the response can bypass the rewriter.
+func (r *Rewriter) Done() bool { return r.finished && len(r.held) == 0 }
+
 func (r *Rewriter) Write(p []byte) (int, error) {
 	total := len(p)
 	for len(p) > 0 {

@@ -70,14 +70,16 @@ func (c *Call) field(name string) *string {
 	return nil
 }
 
-// Parse reads the header, which is written like a URL's query.
-func (c *Call) Parse(header string) {
+// ParseCall reads the header, which is written like a URL's query.
+func ParseCall(header string) *Call {
+	c := new(Call)
 	for pair := range strings.SplitSeq(header, "&") {
 		name, value, _ := strings.Cut(pair, "=")
 		if field := c.field(name); field != nil {
 			*field, _ = url.QueryUnescape(value)
 		}
 	}
+	return c
 }
 
 // A reply to the runtime is a comment at the very start of an HTML response,

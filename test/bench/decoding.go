@@ -91,7 +91,7 @@ func decoders[In any](kind, payload string) func() []contender {
 			return e
 		}
 		send := func(h http.Handler) func() {
-			return exchange(h, "POST", "/", payload, "", contentType, kind, "Accept", "text/html, application/json")
+			return exchange(h, "POST", "/", payload, "", contentType, kind)
 		}
 		contenders := []contender{{"echo-webmcp", send(ours)}}
 		if kind == asJSON {
@@ -132,10 +132,12 @@ func wholeCall[In any](payload string) func() []contender {
 		e, mcp := newApp()
 		done := receipt{42, "accepted"}
 		webmcp.Handle(mcp, e, "POST /", webmcp.Tool{Name: "t", Description: "d"}, func(echo.Context, In) (receipt, error) { return done, nil }, nil)
+		run := exchange(e, "POST", "/", payload, "accepted", contentType, asJSON, "WebMCP-Tool", "t")
 		return []contender{
-			{"echo-webmcp", exchange(e, "POST", "/", payload, "accepted", contentType, asJSON, "WebMCP-Tool", "t", "Cookie", "webmcp_visitor=v")},
-			{"huma", exchange(withHuma[In](struct{ Body receipt }{done}), "POST", "/", payload, "accepted", contentType, asJSON, "Cookie", "webmcp_visitor=v")},
+			{"echo-webmcp", run},
+			{"huma", exchange(withHuma[In](struct{ Body receipt }{done}), "POST", "/", payload, "accepted", contentType, asJSON, "Accept", asJSON)},
 			{"echo-webmcp as the runtime calls, with an id", runtimeCall(e, "POST", "t", payload, "accepted")},
+			{withTemplates, run},
 		}
 	}
 }

@@ -33,7 +33,7 @@ func runtimeCall(e *echo.Echo, method, tool, input, want string) func() {
 		id++
 		r.Header["Webmcp-Call"][0] = "client=c&page=%2F&id=" + strconv.Itoa(id)
 		e.ServeHTTP(w, r)
-	}), method, path, payload, want, contentType, asForm, "WebMCP-Tool", tool, "WebMCP-Call", "", "Cookie", "webmcp_visitor=v")
+	}), method, path, payload, want, contentType, asForm, "WebMCP-Tool", tool, "WebMCP-Call", "")
 }
 
 func features() {
@@ -66,7 +66,7 @@ func features() {
 				}
 				return nil
 			})
-			return []contender{{"echo-webmcp", exchange(e, "GET", "/", "", `type="email"`)}}
+			return []contender{{"templates.Form", exchange(e, "GET", "/", "", `type="email"`)}}
 		})
 	}
 	race("A write's store: call id, rate limit, result", func() []contender {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 
 	"github.com/labstack/echo/v4"
 
@@ -32,10 +33,19 @@ type body struct{ bytes.Reader }
 
 func (*body) Close() error { return nil }
 
+// Every request has these, since an empty header map would make look-ups free.
+var browserHeaders = []string{
+	"Accept", "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8", "Accept-Encoding", "gzip, deflate, br, zstd",
+	"Accept-Language", "en-US,en;q=0.9", "Cookie", "session=0123456789abcdef0123456789abcdef; webmcp_visitor=0123456789abcdef01234567",
+	"Referer", "https://example.com/", "Sec-Fetch-Dest", "document", "Sec-Fetch-Mode", "navigate", "Sec-Fetch-Site", "same-origin",
+	"User-Agent", "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36",
+}
+
 // exchange returns a run that sends one request again and again. It stops the
 // benchmark unless the first response holds want, so that no contender wins by failing.
 func exchange(h http.Handler, method, target, payload, want string, headers ...string) func() {
 	template := httptest.NewRequest(method, target, nil)
+	headers = append(slices.Clone(browserHeaders), headers...)
 	for i := 0; i < len(headers); i += 2 {
 		template.Header.Set(headers[i], headers[i+1])
 	}
@@ -56,6 +66,8 @@ func exchange(h http.Handler, method, target, payload, want string, headers ...s
 }
 
 const (
+	withTemplates = "echo-webmcp in an app that imports templates"
+
 	contentType = "Content-Type"
 	asJSON      = "application/json"
 	asForm      = "application/x-www-form-urlencoded"

@@ -1,7 +1,7 @@
 // Command bench times the library beside its peers in one run. Contenders take
 // turns, and each figure is a median, because only ratios mean much on a shared machine.
 //
-//	go run ./bench [-rounds 9] [-profile cpu.prof] [pattern]
+//	go run ./test/bench [-rounds 9] [-profile cpu.prof [-row 0]] [pattern]
 package main
 
 import (
@@ -13,7 +13,10 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/echo-webmcp/echo-webmcp/internal/view"
 )
 
 // A contender is one way to do a job once.
@@ -22,10 +25,15 @@ type contender struct {
 	run  func()
 }
 
+// Importing the shop has imported the templates package, which every request of the process then pays for.
+// So a contender counts as an app that imports it only if its name says so.
+func (c contender) enter() { view.Wanted.Store(strings.Contains(c.name, "templates")) }
+
 var (
 	rounds  = flag.Int("rounds", 9, "turns for each contender")
 	turn    = flag.Duration("turn", 60*time.Millisecond, "length of a turn")
-	profile = flag.String("profile", "", "write a CPU profile of the library's turns alone")
+	profile = flag.String("profile", "", "write a CPU profile of one row's turns alone")
+	row     = flag.Int("row", 0, "the row to profile")
 	wanted  *regexp.Regexp
 )
 
@@ -52,13 +60,15 @@ func race(title string, build func() []contender) {
 	if !wanted.MatchString(title) {
 		return
 	}
+	view.Wanted.Store(true)
 	contenders := build()
 	if *profile != "" {
-		contenders = contenders[:1]
+		contenders = contenders[*row : *row+1]
 	}
 	times, allocations := make([][]float64, len(contenders)), make([]float64, len(contenders))
 	counts := make([]int, len(contenders))
 	for i, c := range contenders {
+		c.enter()
 		for start := time.Now(); time.Since(start) < *turn; counts[i]++ {
 			c.run()
 		}
@@ -66,6 +76,7 @@ func race(title string, build func() []contender) {
 	for range *rounds {
 		for i, c := range contenders {
 			var before, after runtime.MemStats
+			c.enter()
 			runtime.GC()
 			c.run() // refills the pools
 			runtime.ReadMemStats(&before)
@@ -84,7 +95,7 @@ func race(title string, build func() []contender) {
 		for round := range ratios {
 			ratios[round] = times[i][round] / times[0][round]
 		}
-		fmt.Printf("  %-44s %12s %9.0f allocs %8.2fx\n", c.name, duration(median(times[i])), allocations[i], median(ratios))
+		fmt.Printf("  %-48s %12s %9.0f allocs %8.2fx\n", c.name, duration(median(times[i])), allocations[i], median(ratios))
 	}
 }
 

@@ -20,7 +20,6 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/echo-webmcp/echo-webmcp/example/shop"
-	"github.com/echo-webmcp/echo-webmcp/internal/view"
 	webmcp "github.com/echo-webmcp/echo-webmcp/middleware"
 )
 
@@ -98,7 +97,8 @@ func rewriting() {
 	race("Rewrite a page of 100 KB with no form left to find", func() []contender {
 		page, bare := realPage(100_000, toolForm, ""), echo.New()
 		bare.GET("/", inPieces(page))
-		return []contender{{"echo-webmcp", exchange(pageApp(page), "GET", "/", "", "toolname")}, {"copying it, through Echo", exchange(bare, "GET", "/", "", "form")}}
+		run := exchange(pageApp(page), "GET", "/", "", "toolname")
+		return []contender{{"echo-webmcp", run}, {"copying it, through Echo", exchange(bare, "GET", "/", "", "form")}, {withTemplates, run}}
 	})
 }
 
@@ -143,12 +143,9 @@ func serving() {
 				e.GET("/items/:id", func(c echo.Context) error { return c.Blob(http.StatusOK, kind, content) })
 			}
 			run := exchange(ours, "GET", "/items/7", "", "text")
-			// Importing the shop has switched this on for the whole process.
-			with := func(templates bool) func() { return func() { setTemplates(templates); run() } }
-			return []contender{{"echo-webmcp", with(false)}, {"bare Echo", exchange(bare, "GET", "/items/7", "", "text")}, {"echo-webmcp in an app that imports templates", with(true)}}
+			return []contender{{"echo-webmcp", run}, {"bare Echo", exchange(bare, "GET", "/items/7", "", "text")}, {withTemplates, run}}
 		})
 	}
-	setTemplates(true)
 	race("A manifest of 50 tools chosen per visitor", func() []contender {
 		return []contender{
 			{"echo-webmcp, 1,000 declared", exchange(manyTools(1000), "GET", "/", "", "tool_49")},
@@ -162,12 +159,6 @@ func serving() {
 		return []contender{{"two goroutines", func() { together(200, runs...) }}, {"one goroutine", func() { together(400, runs[0]) }}}
 	})
 	race("The shop's home page over loopback, 40 requests", homePage)
-}
-
-func setTemplates(imported bool) {
-	if view.Wanted.Load() != imported {
-		view.Wanted.Store(imported)
-	}
 }
 
 func together(times int, runs ...func()) {
@@ -204,7 +195,7 @@ func homePage() []contender {
 		return func() { together(20, get, get) }
 	}
 	return []contender{
-		{"with tools, gzip", load(webmcp.AllTools, "gzip")}, {"tools off, gzip", load(webmcp.NoTools, "gzip")},
-		{"with tools, uncompressed", load(webmcp.AllTools, "identity")}, {"tools off, uncompressed", load(webmcp.NoTools, "identity")},
+		{"templates, with tools, gzip", load(webmcp.AllTools, "gzip")}, {"templates, tools off, gzip", load(webmcp.NoTools, "gzip")},
+		{"templates, with tools, uncompressed", load(webmcp.AllTools, "identity")}, {"templates, tools off, uncompressed", load(webmcp.NoTools, "identity")},
 	}
 }
