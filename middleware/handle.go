@@ -30,12 +30,12 @@ func Handle[In, Out any](m *MCP, router Router, route string, declaration Tool,
 	if do == nil {
 		must(t.Name, errors.New("its handler is nil"))
 	}
-	t.do = func(c echo.Context, input reflect.Value) (any, error) { return do(c, *input.Interface().(*In)) }
+	t.do = func(c echo.Context, input reflect.Value) (any, error) {
+		output, err := do(c, *input.Interface().(*In))
+		return &output, err // the encoder would copy a value to get its address
+	}
 	if show != nil {
-		t.show = func(c echo.Context, output any) error {
-			value, _ := output.(Out) // a nil interface is the zero value
-			return show(c, value)
-		}
+		t.show = func(c echo.Context, output any) error { return show(c, *output.(*Out)) }
 	}
 	added, err := m.handle(t, router, route, middleware)
 	must(t.Name, err)

@@ -141,7 +141,7 @@ func (k *markup) Loader(blocking bool) []byte {
 	return k.buffer[start:]
 }
 
-func (k *markup) Claim(e rewrite.Element) ([]byte, *rewrite.Annotations) {
+func (k *markup) Claim(e *rewrite.Element) ([]byte, *rewrite.Annotations) {
 	k.claimed = k.claimed[:0]
 	matches := 0
 	claim := func(t *tool) {
@@ -194,7 +194,7 @@ func (k *markup) Claim(e rewrite.Element) ([]byte, *rewrite.Annotations) {
 	return manifest, first.annotations
 }
 
-func loneElement(e rewrite.Element) *html.Node {
+func loneElement(e *rewrite.Element) *html.Node {
 	name := bytes.ToLower(e.Tag[1:scan.AfterName(e.Tag)])
 	n := &html.Node{Type: html.ElementNode, Data: string(name), DataAtom: atom.Lookup(name)}
 	for name, value := range scan.Attributes(e.Tag) {

@@ -47,7 +47,7 @@ func (f *openForm) drop(n int) {
 	}
 }
 
-func (r *Rewriter) visit(buf []byte, tag scan.Tag) {
+func (r *Rewriter) visit(buf []byte, tag *scan.Tag) {
 	f, text := &r.form, buf[tag.Start:tag.End]
 	if f.waiting && tag.End-f.start > maxHeld {
 		r.decide(buf, false)
@@ -59,7 +59,7 @@ func (r *Rewriter) visit(buf []byte, tag scan.Tag) {
 		}
 		f.open, f.annotations = false, nil
 	case tag.Kind == scan.Form && !f.open: // a browser ignores a form inside a form
-		*f = openForm{open: true, waiting: true, start: tag.Start, end: tag.End, controls: f.controls[:0]}
+		f.open, f.waiting, f.start, f.end, f.controls, f.fieldset = true, true, tag.Start, tag.End, f.controls[:0], 0
 	case tag.Kind == scan.Fieldset:
 		f.fieldset = 0
 		if !tag.Closing && scan.Attribute(text, "toolparamdescription") == nil {
@@ -72,7 +72,7 @@ func (r *Rewriter) visit(buf []byte, tag scan.Tag) {
 		r.describe(buf, control{tag.Start, tag.End, 0})
 	}
 	if tag.HX && !tag.Closing && tag.Kind != scan.Form {
-		if e := element(text, false); e.Method != "" && e.Method != http.MethodGet {
+		if e := r.element(text, false); e.Method != "" && e.Method != http.MethodGet {
 			if manifest, _ := r.page.Claim(e); manifest != nil {
 				r.load(tag.Start, 1)
 				r.insert(tag.Start+scan.AfterName(text), manifest)
@@ -95,8 +95,9 @@ func method(word []byte) string {
 }
 
 // element reads where a tag sends. Its Method is empty if it sends nowhere.
-func element(tag []byte, isForm bool) Element {
-	e := Element{Tag: tag, IsForm: isForm}
+func (r *Rewriter) element(tag []byte, isForm bool) *Element {
+	e := &r.sender
+	e.Tag, e.IsForm, e.Method, e.Target, e.Overridable = tag, isForm, "", nil, false
 	var written []byte
 	for name, value := range scan.Attributes(tag) {
 		if len(name) < len("action") { // which is as short as those that matter get
@@ -130,7 +131,7 @@ func (r *Rewriter) decide(buf []byte, whole bool) {
 	f := &r.form
 	controls, tag := f.controls, buf[f.start:f.end]
 	f.waiting, f.controls = false, f.controls[:0]
-	e := element(tag, true)
+	e := r.element(tag, true)
 	if e.Method == http.MethodPost {
 		e.Overridable = !whole
 		for _, c := range controls {
@@ -173,20 +174,33 @@ func (r *Rewriter) decide(buf []byte, whole bool) {
 	}
 }
 
-func offered(tag []byte) bool {
-	kind := scan.Attribute(tag, "type")
-	return !scan.Is(kind, "hidden") && !scan.Is(kind, "submit") && !scan.Is(kind, "button")
+// A field is what a control's tag says of it.
+type field struct {
+	name                        []byte
+	offered, grouped, described bool
 }
 
-func grouped(tag []byte) bool {
-	kind := scan.Attribute(tag, "type")
-	return scan.Is(kind, "radio") || scan.Is(kind, "checkbox")
+func readField(tag []byte) (f field) {
+	var kind []byte
+	for name, value := range scan.Attributes(tag) {
+		switch {
+		case f.name == nil && scan.Is(name, "name"):
+			f.name = value
+		case kind == nil && scan.Is(name, "type"):
+			kind = value
+		case scan.Is(name, "toolparamdescription"):
+			f.described = true
+		}
+	}
+	f.offered = !scan.Is(kind, "hidden") && !scan.Is(kind, "submit") && !scan.Is(kind, "button")
+	f.grouped = scan.Is(kind, "radio") || scan.Is(kind, "checkbox")
+	return f
 }
 
 func exact(buf []byte, controls []control, a *Annotations) bool {
 	for _, c := range controls {
-		tag := buf[c.start:c.end]
-		if _, declared := a.Params[string(scan.Attribute(tag, "name"))]; !declared && offered(tag) || grouped(tag) && c.fieldset == 0 {
+		f := readField(buf[c.start:c.end])
+		if _, declared := a.Params[string(f.name)]; !declared && f.offered || f.grouped && c.fieldset == 0 {
 			return false
 		}
 	}
@@ -197,12 +211,13 @@ func exact(buf []byte, controls []control, a *Annotations) bool {
 // browser would then offer it.
 func (r *Rewriter) describe(buf []byte, c control) {
 	tag := buf[c.start:c.end]
-	description := r.form.annotations.Params[string(scan.Attribute(tag, "name"))]
-	if len(description) == 0 || !offered(tag) || scan.Attribute(tag, "toolparamdescription") != nil {
+	f := readField(tag)
+	description := r.form.annotations.Params[string(f.name)]
+	if len(description) == 0 || !f.offered || f.described {
 		return
 	}
 	r.insert(c.start+scan.AfterName(tag), description)
-	if c.fieldset != 0 && grouped(tag) {
+	if c.fieldset != 0 && f.grouped {
 		r.insert(c.fieldset, description) // a browser reads a group's description there
 	}
 }

@@ -22,7 +22,7 @@ type Page interface {
 	Pending() bool
 	// Claim returns the attribute that announces the tools of an element that is
 	// the first to send to them, and the annotations of a form that has just one.
-	Claim(e Element) (manifest []byte, annotations *Annotations)
+	Claim(e *Element) (manifest []byte, annotations *Annotations)
 }
 
 type edit struct {
@@ -38,6 +38,7 @@ type Rewriter struct {
 	held    []byte
 	edits   []edit
 	form    openForm
+	sender  Element
 
 	introInBody bool
 	introduced  bool
@@ -129,8 +130,8 @@ func (r *Rewriter) scan(buf []byte) {
 			r.finished = true
 			return
 		}
-		tag, ok := r.scanner.Next(buf)
-		if !ok {
+		tag := r.scanner.Next(buf)
+		if tag == nil {
 			return
 		}
 		if !r.introduced {
@@ -141,7 +142,7 @@ func (r *Rewriter) scan(buf []byte) {
 }
 
 // placeIntro puts the manifest at the end of the head, behind the charset and any policy.
-func (r *Rewriter) placeIntro(tag scan.Tag) {
+func (r *Rewriter) placeIntro(tag *scan.Tag) {
 	switch {
 	case tag.Kind == scan.Body && !tag.Closing && r.introInBody:
 		r.introduce(tag.End)

@@ -78,6 +78,18 @@ var elements, plainElements = func() (all, plain [26][longestName + 1][]*element
 	return all, plain
 }()
 
+// plainPairs has a bit for the first two letters of each name in plainElements.
+var plainPairs = func() (pairs [32]uint32) {
+	for _, byLength := range plainElements {
+		for _, e := range slices.Concat(byLength[:]...) {
+			pairs[e.name[0]&31] |= 1 << (e.name[1] & 31)
+		}
+	}
+	return pairs
+}()
+
+func mayMatter(first, second byte) bool { return plainPairs[first&31]>>(second&31)&1 != 0 }
+
 func lookup(name []byte, all bool) *element {
 	if len(name) > longestName {
 		return nil

@@ -72,26 +72,26 @@ func (s *Scanner) Drop(n int) {
 // InText reports whether an element written at this point would be parsed as one.
 func (s *Scanner) InText() bool { return s.state == inData && len(s.foreign) == 0 }
 
-// Next returns the next tag in buf, or false when it needs more input. Tags in
-// templates, SVG and MathML are not reported.
-func (s *Scanner) Next(buf []byte) (Tag, bool) {
+// Next returns the next tag in buf, or nil when it needs more input. The tag
+// lasts until the next call. Tags in templates, SVG and MathML are not reported.
+func (s *Scanner) Next(buf []byte) *Tag {
 	for {
 		if s.state != inData && s.state < inLongName && !s.skipText(buf) {
-			return Tag{}, false
+			return nil
 		}
 		if s.state == inData && !s.openTag(buf) {
-			return Tag{}, false
+			return nil
 		}
 		if s.state < inLongName {
 			continue
 		}
 		selfClosing, ok := s.closeTag(buf)
 		if !ok {
-			return Tag{}, false
+			return nil
 		}
 		s.state, s.tag.End = inData, s.pos
 		if s.enter(selfClosing) && s.tag.End-s.tag.Start <= MaxTag {
-			return s.tag, true
+			return &s.tag
 		}
 	}
 }
@@ -140,6 +140,7 @@ func find(buf []byte, i int, c byte) int {
 
 // openTag leaves the text at the next tag or comment.
 func (s *Scanner) openTag(buf []byte) bool {
+	every := s.All || len(s.foreign) > 0
 	for i := s.pos; ; i++ {
 		i = find(buf, i, '<')
 		name := i + 1
@@ -162,37 +163,47 @@ func (s *Scanner) openTag(buf []byte) bool {
 			s.pos = i
 			return false
 		}
-		e := lookup(buf[name:end], s.All || len(s.foreign) > 0)
-		// Most tags have no attributes and no meaning here.
-		if e == nil && end < len(buf) && buf[end] == '>' && !s.All {
+		var e *element
+		if every || mayMatter(buf[name], buf[name+1]) {
+			e = lookup(buf[name:end], every)
+		}
+		state := inLongName
+		if end < len(buf) && buf[end] != '>' {
+			end, state = skipPlainAttributes(buf, end), beforeName
+		}
+		if e == nil && !s.All && end < len(buf) && buf[end] == '>' {
 			i = end
 			continue
 		}
-		s.tag, s.element = Tag{Start: i, Closing: closing}, e
-		s.pos, s.state = end, inLongName
+		s.tag.Start, s.tag.Kind, s.tag.Closing, s.tag.HX = i, Other, closing, false
+		s.pos, s.state, s.element = end, state, e
 		return true
 	}
+}
+
+// skipPlainAttributes passes over what nearly every attribute is: a space, a name, and a value in double quotes.
+func skipPlainAttributes(buf []byte, i int) int {
+	for i+1 < len(buf) && buf[i] == ' ' && classes[buf[i+1]] == 0 {
+		end := skipUntil(buf, i+2, endsAttribute)
+		for end < len(buf) && buf[end] == '-' && buf[end-1]|0x20 != 'x' {
+			end = skipUntil(buf, end+1, endsAttribute)
+		}
+		if end+1 >= len(buf) || buf[end] != '=' || buf[end+1] != '"' {
+			break
+		}
+		n := bytes.IndexByte(buf[end+2:], '"')
+		if n < 0 {
+			break
+		}
+		i = end + n + 3
+	}
+	return i
 }
 
 // closeTag passes over the attributes, up to and including the ">".
 func (s *Scanner) closeTag(buf []byte) (selfClosing, ok bool) {
 	i, st := s.pos, s.state
 	for i < len(buf) {
-		// Nearly every attribute is a space, a name, and a value in double quotes.
-		for (st == beforeName || st == inLongName) && i+1 < len(buf) && buf[i] == ' ' && classes[buf[i+1]] == 0 {
-			end := skipUntil(buf, i+2, endsAttribute)
-			if end+1 >= len(buf) || buf[end] != '=' || buf[end+1] != '"' {
-				break
-			}
-			n := bytes.IndexByte(buf[end+2:], '"')
-			if n < 0 {
-				break
-			}
-			if i, st = end+n+3, beforeName; i < len(buf) && buf[i] == '>' {
-				s.pos = i + 1
-				return false, true
-			}
-		}
 		switch st {
 		case inLongName:
 			if i = skipUntil(buf, i, endsName); i == len(buf) {

@@ -33,7 +33,7 @@ func realPage(size int, first, last string) []byte {
 	}
 	source := must(os.ReadFile(path))
 	text := bytes.Repeat(source, 1+size/len(source))[:size]
-	text = text[:bytes.LastIndex(text, []byte("</p>"))]
+	text = text[:bytes.LastIndex(text, []byte("</"))]
 	return slices.Concat([]byte("<!doctype html><html><head><title>Page</title></head><body>"+first), text, []byte(last+"</body></html>"))
 }
 

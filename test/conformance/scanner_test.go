@@ -21,7 +21,7 @@ func scanned(page []byte, piece int, all bool) (tags []string) {
 	dropped := 0
 	for part := range slices.Chunk(page, piece) {
 		held = append(held, part...)
-		for tag, ok := s.Next(held); ok; tag, ok = s.Next(held) {
+		for tag := s.Next(held); tag != nil; tag = s.Next(held) {
 			text := fmt.Sprint(dropped+tag.Start, dropped+tag.End)
 			if !all && tag.Kind < scan.Form {
 				continue
@@ -182,7 +182,7 @@ func TestScannerAgreesWithTree(t *testing.T) {
 			}
 		}
 		var s scan.Scanner
-		for tag, ok := s.Next(page); ok; tag, ok = s.Next(page) {
+		for tag := s.Next(page); tag != nil; tag = s.Next(page) {
 			if tag.Kind == scan.Control {
 				got = append(got, string(scan.Attribute(page[tag.Start:tag.End], "id")))
 			}
