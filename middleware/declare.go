@@ -31,6 +31,7 @@ type tool struct {
 
 	choiceFields []string
 	descriptor   string // whole, for a tool that is the same for everyone
+	reference    string // the JSON that can stand for it
 	descriptorOf func(input *plan.Plan, fixed map[string]any) string
 	annotations  *rewrite.Annotations
 

@@ -22,6 +22,8 @@ import (
 //	forms    those that last as long as their form does
 //	hidden   names that the handler hides
 //	gone     names, of those that a probe asked about, that the visitor no longer has
+//
+// An id may stand for a descriptor; see descriptors.go.
 
 func embedJSON(value any) string {
 	text, err := json.Marshal(value)
@@ -60,6 +62,7 @@ func (m *MCP) prepareMarkup(t *tool) {
 		return head + `,"inputSchema":` + wire.Embed(input.Root.Schema()) + tail
 	}
 	t.descriptor = t.descriptorOf(t.input, nil)
+	t.reference = m.descriptors.add(t.descriptor)
 }
 
 func withoutFixed(input *plan.Plan, fixed map[string]any) *plan.Plan {
@@ -107,7 +110,7 @@ func (m *MCP) csrfToken(c echo.Context) string {
 }
 
 // appendTools adds the member for those of the tools that this visitor gets, and counts them.
-func (p *page) appendTools(out []byte, member string, tools []*tool) ([]byte, int) {
+func (p *page) appendTools(out []byte, member string, tools []*tool, byID bool) ([]byte, int) {
 	out, count := append(append(append(out, `,"`...), member...), `":[`...), 0
 	for _, t := range tools {
 		o, offered := p.offerOf(t)
@@ -117,11 +120,14 @@ func (p *page) appendTools(out []byte, member string, tools []*tool) ([]byte, in
 		if count++; count > 1 {
 			out = append(out, ',')
 		}
-		if t.Choices == nil && len(o.fixed) == 0 {
-			out = append(out, t.descriptor...)
-		} else {
+		switch {
+		case t.Choices != nil || len(o.fixed) > 0:
 			input, _ := p.inputOf(t) // withheld has seen it succeed
 			out = append(out, t.descriptorOf(input, o.fixed)...)
+		case byID:
+			out = append(out, t.reference...)
+		default:
+			out = append(out, t.descriptor...)
 		}
 	}
 	return append(out, ']'), count
@@ -139,15 +145,15 @@ func (p *page) openManifest(out []byte, key string) []byte {
 }
 
 // appendManifest adds the page's manifest, and reports whether a browser has any use for it.
-func (p *page) appendManifest(out []byte, key string, inspected bool) ([]byte, bool) {
-	out, count := p.appendTools(p.openManifest(out, key), "page", p.listed)
+func (p *page) appendManifest(out []byte, key string, inspected, byID bool) ([]byte, bool) {
+	out, count := p.appendTools(p.openManifest(out, key), "page", p.listed, byID)
 	if p.offers != nil {
 		var offered []*tool
 		for _, o := range p.offers {
 			offered = append(offered, o.tool)
 		}
 		var more int
-		out, more = p.appendTools(out, "offered", offered)
+		out, more = p.appendTools(out, "offered", offered, byID)
 		count += more
 	}
 	if p.hidden != nil {
@@ -171,7 +177,7 @@ func names(tools []*tool) []string {
 // tools that Pages puts on a page whose middleware has run; of the others it says just which are gone.
 func (m *MCP) update(c echo.Context, path, held string) []byte {
 	p := &page{m: m, c: c, listed: m.pages.on(path)}
-	out, _ := p.appendTools([]byte(`{"update":true`), "page", p.listed)
+	out, _ := p.appendTools([]byte(`{"update":true`), "page", p.listed, false)
 	gone := []string{}
 	for name := range strings.SplitSeq(plan.Clip(held, 8000), ",") {
 		if t := m.byName[name]; t != nil && !slices.Contains(gone, name) && (m.withheld(t) != "" || !t.holdsAnywhere(c)) {

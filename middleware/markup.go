@@ -28,6 +28,7 @@ type markup struct {
 	nonce    string
 	intro    []byte
 	fragment bool
+	byID     bool
 	// always makes browsers without WebMCP load the runtime too.
 	always  bool
 	pending int
@@ -92,7 +93,7 @@ func (k *markup) begin(m *MCP, c echo.Context, start []byte) bool {
 		k.own.m, k.own.c, k.own.listed = m, c, m.pages.on(c.Path())
 	}
 	k.fragment, k.always = isFragment(r, start), inspected || m.config.Polyfill != ""
-	k.found, k.intro = k.found[:0], nil
+	k.found, k.intro, k.byID = k.found[:0], nil, isNavigation(r) && k.personal()
 
 	k.pending = len(m.tools)
 	if r.Method == http.MethodGet {
@@ -106,7 +107,7 @@ func (k *markup) begin(m *MCP, c echo.Context, start []byte) bool {
 	if !k.fragment {
 		var wanted bool
 		k.buffer = append(k.buffer[:0], `<script type="application/json" data-webmcp>`...)
-		if k.buffer, wanted = k.appendManifest(k.buffer, k.key, inspected); wanted {
+		if k.buffer, wanted = k.appendManifest(k.buffer, k.key, inspected, k.byID); wanted {
 			k.buffer = append(k.buffer, "</script>"...)
 			k.intro = k.buffer
 		}
@@ -185,7 +186,7 @@ func (k *markup) Claim(e *rewrite.Element) ([]byte, *rewrite.Annotations) {
 		return k.intro != nil && (offered || slices.Contains(k.listed, t))
 	})
 	start := len(k.buffer)
-	k.buffer, _ = k.appendTools(k.openManifest(append(k.buffer, " data-webmcp='"...), k.key), "forms", fresh)
+	k.buffer, _ = k.appendTools(k.openManifest(append(k.buffer, " data-webmcp='"...), k.key), "forms", fresh, k.byID)
 	k.buffer = append(k.buffer, "}'"...)
 	manifest := k.buffer[start:]
 	if !e.IsForm || matches > 1 && !e.Overridable || first.exposed() && len(first.route.params()) > 0 {

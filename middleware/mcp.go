@@ -29,6 +29,7 @@ type MCP struct {
 	tools       []*tool
 	byName      map[string]*tool
 	pages       pageIndex
+	descriptors descriptors
 
 	settings      string // the manifest members that are the same on every page
 	csrfHeader    string // in net/http's spelling
@@ -62,7 +63,7 @@ func New(e *echo.Echo, config Config) *MCP {
 	}
 	m := &MCP{
 		echo: e, config: config, log: cmp.Or(config.Logger, slog.Default()),
-		routes: routeTable{}, byName: map[string]*tool{},
+		routes: routeTable{}, byName: map[string]*tool{}, descriptors: descriptors{},
 	}
 	m.settings, m.csrfHeader = manifestSettings(&config), http.CanonicalHeaderKey(config.CSRF.Header)
 	m.checkOriginTrials()

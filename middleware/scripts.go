@@ -27,6 +27,9 @@ func (m *MCP) serveScripts() {
 func (m *MCP) serveScript(c echo.Context) error {
 	all, h := assets.Load(), c.Response().Header()
 	hash, name, _ := strings.Cut(strings.TrimSuffix(c.Param("*"), "/"), "/")
+	if ids, ok := strings.CutSuffix(name, ".json"); ok {
+		return m.descriptors.serve(c, ids)
+	}
 	file, ok := all.Files[name]
 	if !ok || name == "inspector.js" && !m.config.Inspector.allows(c) {
 		return c.NoContent(http.StatusNotFound)

@@ -48,7 +48,7 @@ func inBrowser() {
 		listed()
 		requests.Store(0)
 		return []contender{
-			{"echo-webmcp", func() {
+			{"echo-webmcp, the shop with its templates", func() {
 				if calls.Add(1); ours.Call("add_to_cart", `{"qty":2}`).Status != toolkit.OK {
 					log.Fatal("the call failed")
 				}

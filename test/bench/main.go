@@ -73,8 +73,10 @@ func race(title string, build func() []contender) {
 			c.run()
 		}
 	}
-	for range *rounds {
-		for i, c := range contenders {
+	for round := range *rounds {
+		for place := range contenders {
+			i := (round + place) % len(contenders) // nobody always goes first
+			c := contenders[i]
 			var before, after runtime.MemStats
 			c.enter()
 			runtime.GC()

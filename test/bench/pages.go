@@ -148,8 +148,9 @@ func serving() {
 	}
 	race("A manifest of 50 tools chosen per visitor", func() []contender {
 		return []contender{
-			{"echo-webmcp, 1,000 declared", exchange(manyTools(1000), "GET", "/", "", "tool_49")},
-			{"echo-webmcp, 50 declared", exchange(manyTools(50), "GET", "/", "", "tool_49")},
+			{"echo-webmcp, 1,000 declared, whole descriptors", exchange(manyTools(1000), "GET", "/", "", "tool_49", "Sec-Fetch-Dest", "")},
+			{"echo-webmcp, 50 declared, whole descriptors", exchange(manyTools(50), "GET", "/", "", "tool_49", "Sec-Fetch-Dest", "")},
+			{"echo-webmcp, 1,000 declared, ids", exchange(manyTools(1000), "GET", "/", "", `"page":["`)},
 			{"marshalling cached schemas", exchange(marshalledManifest(), "GET", "/", "", "properties")},
 		}
 	})
@@ -186,7 +187,7 @@ func homePage() []contender {
 		server := httptest.NewServer(s.Echo)
 		get := func() {
 			r := must(http.NewRequest(http.MethodGet, server.URL, nil))
-			r.Header = http.Header{"Accept-Encoding": {encoding}, "Cookie": {"session=s"}}
+			r.Header = http.Header{"Accept-Encoding": {encoding}, "Cookie": {"session=s"}, "Sec-Fetch-Dest": {"document"}}
 			res, err := server.Client().Do(r)
 			check(err)
 			must(io.Copy(io.Discard, res.Body))

@@ -4,7 +4,7 @@ import { sendByHtmx } from "./htmx-call.js";
 import { locate, noteWrite } from "./locate.js";
 import { tools } from "./manifest.js";
 import { leaveIfDue, updatePage } from "./page.js";
-import { leaving } from "./registry.js";
+import { isLeaving } from "./registry.js";
 import { request } from "./request.js";
 import { badField, notNow } from "./results.js";
 import { review } from "./review.js";
@@ -27,7 +27,7 @@ export const calls = new EventTarget();
  */
 export async function execute(name, given, signal) {
   const tool = tools.get(name);
-  if (!tool || leaving) return notNow();
+  if (!tool || isLeaving()) return notNow();
   const input = /** @type {Input} */ (given ?? {});
   const refusal = unsendable(tool, input);
   if (refusal) return refusal;
@@ -96,7 +96,7 @@ export function submit(job) {
 /** @param {Job} job */
 async function perform(job) {
   const { tool, signal } = job;
-  const refusal = leaving || signal?.aborted ? notNow() : job.input && (await locate(job));
+  const refusal = isLeaving() || signal?.aborted ? notNow() : job.input && (await locate(job));
   if (refusal) return refusal;
   const { element } = job;
   /** @type {Claims} */

@@ -18,6 +18,11 @@ const alreadyRead = new WeakSet();
 /** @type {Map<string, Manifest>} Page manifests by address, for when htmx goes back to one. */
 const visited = new Map();
 
+const GROUPS = /** @type {const} */ (["page", "offered", "forms"]);
+
+/** @type {Record<string, Tool | undefined>} The descriptors that the first page's ids stand for. */
+export const described = {};
+
 export const here = () => location.pathname + location.search;
 
 /** @param {string | null} header A response's Server-Timing. */
@@ -47,6 +52,15 @@ function authentic(text) {
   }
 }
 
+/** @param {Element} element */
+const manifestOf = (element) => authentic(element.getAttribute("data-webmcp") || element.textContent);
+
+/** The ids in the document's manifests, in the server's order. */
+export function idsOnPage() {
+  const entries = [...document.querySelectorAll("[data-webmcp]")].map(manifestOf).flatMap((m) => GROUPS.flatMap((g) => m?.[g]));
+  return [...new Set(entries.filter((entry) => typeof entry === "string"))].sort();
+}
+
 /**
  * Adopts the manifests in a document that have not been read yet.
  * @param {Document} root
@@ -56,7 +70,7 @@ export function readManifests(root, whole) {
   let found = false;
   if (whole) adopt({ page: [] }, true);
   for (const element of root.querySelectorAll("[data-webmcp]")) {
-    const manifest = !alreadyRead.has(element) && authentic(element.getAttribute("data-webmcp") || element.textContent);
+    const manifest = !alreadyRead.has(element) && manifestOf(element);
     if (!manifest) continue;
     alreadyRead.add(element);
     found = true;
@@ -106,8 +120,10 @@ export function adopt(manifest, isPage) {
     Object.assign(settings, manifest); // a page whose only tools are its forms
   }
   settings.csrf = manifest.csrf ?? settings.csrf;
-  for (const group of /** @type {const} */ (["page", "offered", "forms"])) {
-    for (const tool of manifest[group] ?? []) {
+  for (const group of GROUPS) {
+    for (const entry of manifest[group] ?? []) {
+      const tool = typeof entry === "string" ? described[entry] : entry;
+      if (!tool) continue;
       const kept = tools.get(tool.name)?.group;
       const outranked =
         group === "page"

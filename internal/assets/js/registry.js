@@ -24,7 +24,9 @@ let registering = released;
 const LATIN1 = /[\x80-\xff]/;
 
 /** Set from a call's end until the next page: a call that started now would lose its result. */
-export let leaving = false;
+let leaving = false;
+
+export const isLeaving = () => leaving;
 
 /** @param {boolean} value */
 export function setLeaving(value) {

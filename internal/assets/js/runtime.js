@@ -5,7 +5,7 @@ import { watchHtmx } from "./htmx.js";
 import { CARRIED } from "./later.js";
 import { here, movedTo, readManifests, settings, tools, trustTimings } from "./manifest.js";
 import { answerForm, watchNativeForms } from "./native.js";
-import { probe, reread } from "./probe.js";
+import { describe, probe, reread } from "./probe.js";
 import { modes, setLeaving, sync } from "./registry.js";
 
 /** @param {Event[]} inputs What was typed before now; the loader goes on adding to it. */
@@ -16,7 +16,9 @@ export async function start(inputs) {
   const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   trustTimings([navigation, ...performance.getEntriesByType("resource")]);
   // Without the response's key, as behind a proxy that drops Server-Timing, only a fresh copy can be believed.
-  if (!readManifests(document)) await reread();
+  // Such a copy also has whole descriptors, for when a deploy has changed those that the page names.
+  const known = await describe();
+  if (!readManifests(document) || !known) await reread();
   else if (navigation?.type === "back_forward") await probe();
   if (!document.modelContext && settings.polyfill) await import(settings.polyfill).catch(console.warn);
 
@@ -54,7 +56,7 @@ function watchPage() {
   new PerformanceObserver((list) => {
     trustTimings(list.getEntries());
     follow();
-  }).observe({ type: "resource" });
+  }).observe({ type: "resource", buffered: true });
   // The visitor may have signed out since this page was last shown.
   addEventListener("popstate", () => {
     follow();

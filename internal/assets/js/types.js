@@ -38,9 +38,9 @@
 /**
  * @typedef {object} Manifest
  * @property {string} [key]
- * @property {Tool[]} [page]
- * @property {Tool[]} [offered]
- * @property {Tool[]} [forms]
+ * @property {(Tool | string)[]} [page]
+ * @property {(Tool | string)[]} [offered]
+ * @property {(Tool | string)[]} [forms]
  * @property {string[]} [hidden]
  * @property {string[]} [gone]
  * @property {boolean} [posted]
