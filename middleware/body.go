@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"maps"
 	"mime"
 	"mime/multipart"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/echo-webmcp/echo-webmcp/internal/pagefields"
 	"github.com/echo-webmcp/echo-webmcp/internal/plan"
 	"github.com/echo-webmcp/echo-webmcp/toolkit"
 )
@@ -99,12 +98,10 @@ func (b *bodyReader) readForm(m *MCP, r *http.Request, wanted string) (pairs []p
 	return b.pairs, err
 }
 
-func (m *MCP) flatten(form url.Values) (pairs []plan.Pair, err error) {
-	size := int64(0)
-	for _, name := range slices.Sorted(maps.Keys(form)) {
-		for _, value := range form[name] {
-			pairs, size = append(pairs, plan.Pair{Name: name, Value: value}), size+int64(len(name)+len(value))
-		}
+func (m *MCP) flatten(form url.Values) ([]plan.Pair, error) {
+	pairs, size := pagefields.Sorted(form), int64(0)
+	for _, p := range pairs {
+		size += int64(len(p.Name) + len(p.Value))
 	}
 	if size > m.config.MaxBody || len(pairs) > maxPairs {
 		return nil, m.errTooLarge()

@@ -78,7 +78,7 @@ func (m *MCP) declare(t *tool) error {
 		return errors.New("a Budget below 300 characters leaves no room for data")
 	}
 	t.choiceFields = slices.Sorted(maps.Keys(t.Choices))
-	if err := errors.Join(t.checkFields(), t.checkPlaces(), t.setHints()); err != nil {
+	if err := errors.Join(t.checkFields(), t.checkPlaces()); err != nil {
 		return err
 	}
 	t.Budget, t.PerMinute = cmp.Or(t.Budget, 1500), cmp.Or(t.PerMinute, m.config.PerMinute)
@@ -95,8 +95,8 @@ func (m *MCP) declare(t *tool) error {
 
 func (t *tool) checkFields() error {
 	for _, name := range t.choiceFields {
-		f := t.input.Root.Field(name)
-		if f == nil || !slices.Contains(t.input.Root.Fields, f) {
+		f := t.input.Root.Member(name)
+		if f == nil {
 			return fmt.Errorf("its Choices name %q, but the input's fields are %s", name, t.input.Root.FieldNames())
 		}
 		n := f.Node
@@ -108,7 +108,7 @@ func (t *tool) checkFields() error {
 		}
 	}
 	for _, name := range t.LogValues {
-		if !slices.ContainsFunc(t.input.Root.Fields, func(f *plan.Field) bool { return f.Name == name }) {
+		if t.input.Root.Member(name) == nil {
 			return fmt.Errorf("its LogValues name %q, but the input's fields are %s", name, t.input.Root.FieldNames())
 		}
 	}

@@ -46,6 +46,11 @@ func TestMistakesStopTheStart(t *testing.T) {
 		"may overwrite":                              expose("PUT /app/todos/:id", webmcp.Tool{JSON: true}),
 		"a secure origin":                            expose("POST /plain", webmcp.Tool{ExposedTo: []string{"http://example.com"}}),
 		`its Choices name "nope"`:                    expose("POST /plain", webmcp.Tool{Choices: map[string]func(echo.Context) ([]webmcp.Choice, error){"nope": nil}}),
+		`field "servers[].pass" would ask the agent for a password`: expose("POST /plain", webmcp.Tool{Input: toolkit.For[struct {
+			Servers []struct {
+				Pass string `json:"pass"`
+			} `json:"servers"`
+		}]()}),
 		"a route can have only one": func(a *app) {
 			a.mcp.Expose("POST /plain", webmcp.Tool{Name: "y", Description: "d", EnforceForPeople: true})
 			expose("POST /plain", webmcp.Tool{EnforceForPeople: true})(a)

@@ -24,22 +24,21 @@ func (m *MCP) expose(t *tool, route string) (err error) {
 	if t.route, err = m.namedRoute(route); err != nil {
 		return err
 	}
-	if err := t.compileRules(m); err != nil {
+	if err := errors.Join(t.compileRules(m), t.setHints()); err != nil {
 		return err
 	}
-	reads := t.Effect == ReadOnlyDespiteMethod || t.Effect == ByMethod && t.route.method == http.MethodGet && t.Summary == nil && t.Challenge == nil
 	switch {
 	case t.Redisplay != nil:
 		return errors.New("its Redisplay is for Handle only")
-	case reads && t.ReadText == "" && t.ReadJSON == nil && t.Outcome == nil:
+	case t.hints.ReadOnly && t.ReadText == "" && t.ReadJSON == nil && t.Outcome == nil:
 		return errors.New("it reads, so set ReadText or ReadJSON to choose what the agent gets; if the route changes something, set Effect")
 	case t.Standalone && t.From != "":
 		return errors.New("it is Standalone, which means that it needs no From; remove one")
 	case t.Pages == nil && strings.ContainsAny(stripBrackets(t.Form), " >+~"):
 		return fmt.Errorf("its Form %q looks beyond the form's own tag, which only the browser can do; set Pages too", t.Form)
 	}
-	t.rules.ReadOnly = reads
-	if err := t.compileInput(reads); err != nil {
+	t.rules.ReadOnly = t.hints.ReadOnly
+	if err := t.compileInput(); err != nil {
 		return err
 	}
 	if t.from, err = m.fromTemplate(t); err != nil {
@@ -59,7 +58,7 @@ func (t *tool) compileRules(m *MCP) error {
 	return errors.Join(errs[:]...)
 }
 
-func (t *tool) compileInput(reads bool) error {
+func (t *tool) compileInput() error {
 	input := plan.Empty()
 	if t.Input != nil {
 		input = (*plan.Plan)(t.Input)
@@ -72,7 +71,9 @@ func (t *tool) compileInput(reads bool) error {
 		return err
 	}
 	if !input.Picked {
-		input = input.Without(func(f *plan.Field) bool { return plan.IsPassword(f.Name) || plan.IsPassword(f.Wire) })
+		if input, err = withoutPasswords(input); err != nil {
+			return err
+		}
 	}
 	t.wholeInput = input.Closed()
 	t.input = t.wholeInput
@@ -81,7 +82,7 @@ func (t *tool) compileInput(reads bool) error {
 	namesRecord := slices.ContainsFunc(fields, (*plan.Field).IsID)
 	changesFields := slices.ContainsFunc(fields, func(f *plan.Field) bool { return !f.IsID() })
 	method := t.route.method
-	if reads || t.Standalone || method == http.MethodDelete || method == http.MethodGet {
+	if t.hints.ReadOnly || t.Standalone || method == http.MethodDelete || method == http.MethodGet {
 		return nil
 	}
 	if t.JSON && t.From == "" && (changesFields || method != http.MethodPost) {
@@ -93,6 +94,18 @@ func (t *tool) compileInput(reads bool) error {
 		t.input = t.input.ForEdit()
 	}
 	return nil
+}
+
+// withoutPasswords refuses a nested one: the agent writes the object around it, and so would blank it.
+func withoutPasswords(input *plan.Plan) (_ *plan.Plan, err error) {
+	isPassword := func(f *plan.Field) bool { return plan.IsPassword(f.Name) || plan.IsPassword(f.Wire) }
+	input = input.Without(isPassword)
+	input.Root.Walk("", func(path string, n *plan.Node) {
+		if i := slices.IndexFunc(n.Fields, isPassword); i >= 0 {
+			err = fmt.Errorf(`field %q would ask the agent for a password; name the fields to offer, as in toolkit.For[T]("name")`, path+"."+n.Fields[i].Name)
+		}
+	})
+	return input, err
 }
 
 var editPath = regexp.MustCompile(`(?i)edit|update|save|:[^/]+/?$`)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"mime/multipart"
 	"net/http"
 	"reflect"
 	"slices"
@@ -88,11 +87,11 @@ func (m *MCP) forward(c echo.Context, t *tool, s *submission) error {
 	case toJSON:
 		body, contentType = plainJSON(members), echo.MIMEApplicationJSON
 	case s.encoding == asMultipart:
-		body, contentType = multipartBody(form.Pairs)
+		body, contentType = pagefields.Multipart(form.Pairs)
 	default:
-		body, contentType = []byte(encodePairs(form.Pairs)), echo.MIMEApplicationForm
+		body, contentType = []byte(pagefields.URLEncoded(form.Pairs)), echo.MIMEApplicationForm
 	}
-	replaceRequest(c, encodePairs(query.Pairs), body, contentType)
+	replaceRequest(c, pagefields.URLEncoded(query.Pairs), body, contentType)
 	return nil
 }
 
@@ -100,16 +99,6 @@ func (m *MCP) forward(c echo.Context, t *tool, s *submission) error {
 func plainJSON(value any) []byte {
 	text, _ := jsonv2.Marshal(value, dataOptions)
 	return text
-}
-
-func multipartBody(pairs []plan.Pair) ([]byte, string) {
-	var body bytes.Buffer
-	w := multipart.NewWriter(&body)
-	for _, p := range pairs {
-		_ = w.WriteField(p.Name, p.Value) // a Buffer takes every write
-	}
-	_ = w.Close()
-	return body.Bytes(), w.FormDataContentType()
 }
 
 // replaceRequest changes the request in place, with all that net/http and Echo have cached of it.

@@ -64,6 +64,9 @@ func (m *MCP) handle(t *tool, router Router, route string, middleware []echo.Mid
 		return nil, errors.New("its router is not the Echo given to New, or OnAddRouteHandler was replaced after New")
 	}
 	added.Name = t.Name
+	if err := t.setHints(); err != nil {
+		return nil, err
+	}
 	if t.input, err = input.OnRoute(t.route.params()); err != nil {
 		return nil, err
 	}

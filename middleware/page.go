@@ -58,7 +58,7 @@ func (m *MCP) mustFind(name string) *tool {
 func (m *MCP) Offer(c echo.Context, name string, fixed map[string]any) {
 	t := m.mustFind(name)
 	for field := range fixed {
-		if !slices.ContainsFunc(t.input.Root.Fields, func(f *plan.Field) bool { return f.Name == field }) {
+		if t.input.Root.Member(field) == nil {
 			must(name, fmt.Errorf("the field %q that Offer fixes is not in the input", field))
 		}
 	}

@@ -1,7 +1,6 @@
 package webmcp
 
 import (
-	"net/url"
 	"strings"
 
 	"github.com/echo-webmcp/echo-webmcp/internal/plan"
@@ -94,12 +93,4 @@ func unescape(out *strings.Builder, s string) string {
 	}
 	out.WriteString(s[from:])
 	return out.String()[start:]
-}
-
-func encodePairs(pairs []plan.Pair) string {
-	parts := make([]string, len(pairs))
-	for i, p := range pairs {
-		parts[i] = url.QueryEscape(p.Name) + "=" + url.QueryEscape(p.Value)
-	}
-	return strings.Join(parts, "&")
 }

@@ -83,10 +83,6 @@ func (g *passage) values() map[string]any {
 }
 
 func invalid(problems []plan.Problem) error {
-	code, message := plan.Verdict(problems)
-	err := &toolkit.Error{Code: toolkit.Code(code), Message: message, Fields: make([]toolkit.FieldError, len(problems))}
-	for i, p := range problems {
-		err.Fields[i] = toolkit.FieldError{Path: p.Path, Message: p.Message}
-	}
-	return err
+	code, message, fields := plan.Verdict[toolkit.FieldError](problems)
+	return &toolkit.Error{Code: toolkit.Code(code), Message: message, Fields: fields}
 }

@@ -33,7 +33,7 @@ func (f *instance) control(path string, overrides []templ.Attributes) (*control,
 		return nil, fmt.Errorf("templates: form %q has no field %q; its fields, without fixed ones and path parameters, are %s", f.id, path, f.Root.FieldNames())
 	}
 	c := &control{Field: field, path: path, name: field.Wire, id: f.id + "-" + path, overrides: overrides}
-	for parent := path; f.Root.Field(parent).Name != parent; {
+	for parent := path; field.Name != path && f.Root.Field(parent).Name != parent; {
 		parent = strings.TrimSuffix(parent, "."+f.Root.Field(parent).Name)
 		c.name = f.Root.Field(parent).Wire + "." + c.name
 		c.inOptional = c.inOptional || !f.Root.Field(parent).Required
@@ -124,38 +124,46 @@ func (c *control) value() string {
 		return ""
 	}
 	// These controls take no zone, and the server reads them as UTC.
-	if t, err := time.Parse(time.RFC3339, c.values[0]); c.kind == "datetime-local" && err == nil {
-		return t.UTC().Format("2006-01-02T15:04:05")
+	var sent, shown string
+	switch c.kind {
+	case "datetime-local":
+		sent, shown = time.RFC3339, "2006-01-02T15:04:05"
+	case "time":
+		sent, shown = "15:04:05Z07:00", time.TimeOnly
+	default:
+		return c.values[0]
 	}
-	if t, err := time.Parse("15:04:05Z07:00", c.values[0]); c.kind == "time" && err == nil {
-		return t.UTC().Format(time.TimeOnly)
+	if t, err := time.Parse(sent, c.values[0]); err == nil {
+		return t.UTC().Format(shown)
 	}
 	return c.values[0]
 }
 
 // common returns the attributes that every kind of control has.
 func (c *control) common() attributes {
-	a := append(make(attributes, 0, 12), plan.Pair{Name: "name", Value: c.name}, plan.Pair{Name: "id", Value: c.id})
+	a := append(make(attributes, 0, 8), plan.Pair{Name: "name", Value: c.name}, plan.Pair{Name: "id", Value: c.id})
 	a.setIf(c.Description != "", "toolparamdescription", c.Description)
-	a.setIf(c.problems != nil, "aria-invalid", "true")
-	a.setIf(c.problems != nil, "aria-describedby", c.id+"-error")
+	if c.problems != nil {
+		a.set("aria-invalid", "true")
+		a.set("aria-describedby", c.id+"-error")
+	}
 	return a
 }
 
 // finish applies the caller's attributes, but for those that control has read.
 func (c *control) finish(a attributes) attributes {
+	if c.overrides == nil {
+		return a
+	}
 	kept := attributes{}
 	for _, name := range []string{"type", "value", "checked", "id"} {
-		if i := a.index(name); i >= 0 && c.overrides != nil {
+		if i := a.index(name); i >= 0 {
 			kept = append(kept, a[i])
 		}
 	}
-	if c.overrides != nil {
-		a = a.with(c.overrides)
-		a = slices.DeleteFunc(a, func(p plan.Pair) bool {
-			return slices.Contains([]string{"type", "value", "checked", "id", "label"}, p.Name)
-		})
-	}
+	a = slices.DeleteFunc(a.with(c.overrides), func(p plan.Pair) bool {
+		return slices.Contains([]string{"type", "value", "checked", "id", "label"}, p.Name)
+	})
 	return append(a, kept...)
 }
 
@@ -174,8 +182,11 @@ func (c *control) inputAttributes() attributes {
 	if c.kind == "select" {
 		return a
 	}
-	a.setIf(c.kind != "textarea", "type", c.kind)
-	a.setIf(c.kind != "textarea" && c.value() != "", "value", c.value())
+	if c.kind != "textarea" {
+		value := c.value()
+		a.set("type", c.kind)
+		a.setIf(value != "", "value", value)
+	}
 	constrain(&a, c.Node, c.kind)
 	return a
 }
@@ -191,12 +202,11 @@ func constrain(a *attributes, n *plan.Node, kind string) {
 		}
 		return
 	}
-	var step *big.Rat
-	if n.MultipleOf != nil {
-		step = n.MultipleOf.Rat()
-		a.set("step", n.MultipleOf.Plain())
+	step := n.MultipleOf
+	if step != nil {
+		a.set("step", step.Plain())
 	} else if n.Is(plan.Integer) {
-		step = big.NewRat(1, 1)
+		step = plan.One
 	} else {
 		a.set("step", "any")
 	}
@@ -209,16 +219,13 @@ func constrain(a *attributes, n *plan.Node, kind string) {
 }
 
 // onStep raises a lower bound to a multiple of the step, because a browser counts steps from min.
-func onStep(low *plan.Decimal, exclusive bool, step *big.Rat) string {
-	if step == nil {
+func onStep(low *plan.Decimal, exclusive bool, step *plan.Decimal) string {
+	if step == nil || !exclusive && low.IsMultipleOf(step) {
 		return low.Plain()
 	}
-	steps := new(big.Rat).Quo(low.Rat(), step)
-	if steps.IsInt() && !exclusive {
-		return low.Plain()
-	}
+	steps := new(big.Rat).Quo(low.Rat(), step.Rat())
 	floor := new(big.Int).Div(steps.Num(), steps.Denom())
-	first := steps.Mul(new(big.Rat).SetInt(floor.Add(floor, big.NewInt(1))), step)
+	first := steps.Mul(new(big.Rat).SetInt(floor.Add(floor, big.NewInt(1))), step.Rat())
 	digits, _ := first.FloatPrec()
 	return first.FloatString(digits)
 }

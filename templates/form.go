@@ -105,13 +105,15 @@ func Form(tool string, attrs ...templ.Attributes) templ.Component {
 		if a.set("action", action); action == "" {
 			return fmt.Errorf("templates: tool %q: its route has a parameter that this page lacks; fix it with mcp.Offer, or give the form an action", tool)
 		}
-		var out markup
-		out.open("form", a)
-		if out.hidden(f.Hidden); f.id != tool {
-			out.hidden([]plan.Pair{{Name: view.FieldForm, Value: f.id}})
-		}
-		out.formProblems(f)
-		if err := out.writeTo(w); err != nil {
+		err = write(w, func(out *markup) error {
+			out.open("form", a)
+			if out.hidden(f.Hidden); f.id != tool {
+				out.hidden([]plan.Pair{{Name: view.FieldForm, Value: f.id}})
+			}
+			out.formProblems(f)
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 		if err := children.Render(context.WithValue(ctx, instanceKey{}, f), w); err != nil {
@@ -135,17 +137,13 @@ func (out *markup) formProblems(f *instance) {
 }
 
 // inForm makes a component that writes part of the enclosing [Form].
-func inForm(write func(out *markup, f *instance) error) templ.Component {
+func inForm(build func(out *markup, f *instance) error) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		f, _ := ctx.Value(instanceKey{}).(*instance)
 		if f == nil {
 			return errors.New("templates: a field must be inside templates.Form; for a form of your own, use FieldAttrs")
 		}
-		var out markup
-		if err := write(&out, f); err != nil {
-			return err
-		}
-		return out.writeTo(w)
+		return write(w, func(out *markup) error { return build(out, f) })
 	})
 }
 
@@ -191,15 +189,17 @@ func (out *markup) fields(f *instance, prefix string, object *plan.Node, except 
 func Region(id string, attrs ...templ.Attributes) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		children := templ.GetChildren(ctx)
-		var out markup
-		out.open("div", attributes{{Name: "id", Value: id}, {Name: "data-webmcp-region"}}.with(attrs))
-		if err := out.writeTo(w); err != nil {
+		err := write(w, func(out *markup) error {
+			out.open("div", attributes{{Name: "id", Value: id}, {Name: "data-webmcp-region"}}.with(attrs))
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 		if err := children.Render(templ.ClearChildren(ctx), w); err != nil {
 			return err
 		}
-		_, err := io.WriteString(w, "</div>")
+		_, err = io.WriteString(w, "</div>")
 		return err
 	})
 }

@@ -3,10 +3,10 @@ package templates
 import (
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/a-h/templ"
 
@@ -49,7 +49,14 @@ func (a *attributes) remove(name string) {
 // with applies the caller's attributes. False or nil removes one.
 func (a attributes) with(overrides []templ.Attributes) attributes {
 	for _, attrs := range overrides {
-		for _, name := range slices.Sorted(maps.Keys(attrs)) {
+		names := make([]string, 0, 8)
+		for name := range attrs {
+			if !strings.ContainsAny(name, " \t\r\n\f\"'<>/=") { // which would end the attribute
+				names = append(names, name)
+			}
+		}
+		slices.Sort(names)
+		for _, name := range names {
 			switch value := attrs[name]; value {
 			case nil, false:
 				a.remove(name)
@@ -85,21 +92,31 @@ func (a attributes) spread() templ.Attributes {
 
 type markup []byte
 
+var markups = sync.Pool{New: func() any { return new(markup) }}
+
+// write sends what build makes to w in one piece.
+func write(w io.Writer, build func(out *markup) error) error {
+	out := markups.Get().(*markup)
+	defer markups.Put(out)
+	*out = (*out)[:0]
+	if err := build(out); err != nil {
+		return err
+	}
+	_, err := w.Write(*out)
+	return err
+}
+
 func (out *markup) raw(parts ...string) {
-	if *out == nil {
-		*out = make(markup, 0, 512)
-	}
+	text := *out
 	for _, part := range parts {
-		*out = append(*out, part...)
+		text = append(text, part...)
 	}
+	*out = text
 }
 
 func (out *markup) open(tag string, a attributes) {
 	out.raw("<", tag)
 	for _, p := range a {
-		if strings.ContainsAny(p.Name, " \t\r\n\f\"'<>/=") {
-			continue // it would end the attribute
-		}
 		if out.raw(" ", p.Name); p.Value != "" || p.Name == "value" {
 			out.raw(`="`, templ.EscapeString(p.Value), `"`)
 		}
@@ -116,9 +133,4 @@ func (out *markup) hidden(fields []plan.Pair) {
 	for _, p := range fields {
 		out.open("input", attributes{{Name: "type", Value: "hidden"}, {Name: "name", Value: p.Name}, {Name: "value", Value: p.Value}})
 	}
-}
-
-func (out *markup) writeTo(w io.Writer) error {
-	_, err := w.Write(*out)
-	return err
 }

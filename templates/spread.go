@@ -41,9 +41,10 @@ func FieldError(tool, field string) templ.Component {
 		if err != nil {
 			return err
 		}
-		var out markup
-		out.problem(c)
-		return out.writeTo(w)
+		return write(w, func(out *markup) error {
+			out.problem(c)
+			return nil
+		})
 	})
 }
 
@@ -52,9 +53,10 @@ func FieldError(tool, field string) templ.Component {
 func Hidden(tool string) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		f := own(ctx, tool)
-		var out markup
-		out.hidden(f.Hidden)
-		out.formProblems(f)
-		return out.writeTo(w)
+		return write(w, func(out *markup) error {
+			out.hidden(f.Hidden)
+			out.formProblems(f)
+			return nil
+		})
 	})
 }

@@ -50,12 +50,8 @@ func (c *Contract) Validate(inputJSON []byte) error {
 	if problems == nil {
 		return nil
 	}
-	code, message := plan.Verdict(problems)
-	err := &Error{Code: Code(code), Message: message}
-	for _, p := range problems {
-		err.Fields = append(err.Fields, FieldError{p.Path, p.Message})
-	}
-	return err
+	code, message, fields := plan.Verdict[FieldError](problems)
+	return &Error{Code(code), message, fields}
 }
 
 // Schema returns the contract as JSON Schema.

@@ -1,13 +1,12 @@
 package webmcptest
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
-	"mime/multipart"
 	"net/http"
 	"net/url"
-	"slices"
+
+	"github.com/echo-webmcp/echo-webmcp/internal/pagefields"
 )
 
 type request struct {
@@ -39,15 +38,8 @@ func (r *request) encode() (target *url.URL, body []byte, contentType string) {
 		body, _ = json.Marshal(members)
 		return &u, body, "application/json"
 	case r.multipart:
-		var buffer bytes.Buffer
-		w := multipart.NewWriter(&buffer)
-		for _, name := range slices.Sorted(maps.Keys(r.fields)) {
-			for _, value := range r.fields[name] {
-				_ = w.WriteField(name, value) // a Buffer takes every write
-			}
-		}
-		_ = w.Close()
-		return &u, buffer.Bytes(), w.FormDataContentType()
+		body, contentType = pagefields.Multipart(pagefields.Sorted(r.fields))
+		return &u, body, contentType
 	}
 	return &u, []byte(r.fields.Encode()), "application/x-www-form-urlencoded"
 }

@@ -5,6 +5,7 @@ package pagefields
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/echo-webmcp/echo-webmcp/internal/plan"
@@ -104,5 +105,5 @@ func (f *Form) boolean(name string, on bool) (pairs []plan.Pair) {
 			return []plan.Pair{{Name: name, Value: c[2]}}
 		}
 	}
-	return plan.Anything().FormPairs(nil, name, on)
+	return []plan.Pair{{Name: name, Value: strconv.FormatBool(on)}}
 }

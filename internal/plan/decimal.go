@@ -25,6 +25,9 @@ type Decimal struct {
 	wide   bool
 }
 
+// One is the step of whole numbers.
+var One = &Decimal{Text: "1", Float: 1, digits: 1}
+
 // parse reads a literal that has JSON's syntax. It fails past the limits.
 func (x *Decimal) parse(s string) bool {
 	if len(s) > maxNumberLength {
@@ -111,7 +114,8 @@ func (x *Decimal) compare(y *Decimal) int {
 	return x.Rat().Cmp(y.Rat())
 }
 
-func (x *Decimal) isMultipleOf(y *Decimal) bool {
+// IsMultipleOf reports whether x over y is a whole number.
+func (x *Decimal) IsMultipleOf(y *Decimal) bool {
 	if x.wide || y.wide {
 		return new(big.Rat).Quo(x.Rat(), y.Rat()).IsInt()
 	}
@@ -132,7 +136,7 @@ func (x *Decimal) isMultipleOf(y *Decimal) bool {
 
 // survives reports whether a float of the given size prints as this same number.
 func (x *Decimal) survives(size int) bool {
-	if size == 64 && !x.wide && x.digits < 1e15 && x.exp > -290 && x.exp < 290 {
+	if size == 64 && x.isShort() {
 		return true
 	}
 	f, err := strconv.ParseFloat(x.Text, size)
@@ -141,7 +145,15 @@ func (x *Decimal) survives(size int) bool {
 }
 
 // Plain prints the number without an exponent or needless zeros, as a form would hold it.
-func (x *Decimal) Plain() string { return x.Rat().FloatString(max(0, -x.exp)) }
+func (x *Decimal) Plain() string {
+	if x.isShort() {
+		return strconv.FormatFloat(x.Float, 'f', -1, 64)
+	}
+	return x.Rat().FloatString(max(0, -x.exp))
+}
+
+// isShort reports whether x is the shortest decimal of its float64.
+func (x *Decimal) isShort() bool { return !x.wide && x.digits < 1e15 && x.exp > -290 && x.exp < 290 }
 
 func (x *Decimal) appendKey(key []byte) []byte {
 	if x.wide {

@@ -39,15 +39,22 @@ type Problem struct {
 	Limit bool
 }
 
-// Verdict returns the result code and the sentence for a list of problems.
-func Verdict(problems []Problem) (code, message string) {
+// Verdict returns the result code, the sentence and the fields for a list of problems.
+// F is toolkit's FieldError, which this package cannot import.
+func Verdict[F ~struct {
+	Path    string `json:"path"`
+	Message string `json:"message"`
+}](problems []Problem) (code, message string, fields []F) {
+	for _, p := range problems {
+		fields = append(fields, F{p.Path, p.Message})
+	}
 	switch {
 	case problems[len(problems)-1].Limit:
-		return "too_large", "The input passes a limit, so nothing was done."
+		return "too_large", "The input passes a limit, so nothing was done.", fields
 	case len(problems) == MaxProblems:
-		return "invalid_input", "The input is not valid, so nothing was done. Only the first problems are listed."
+		return "invalid_input", "The input is not valid, so nothing was done. Only the first problems are listed.", fields
 	}
-	return "invalid_input", "The input is not valid, so nothing was done."
+	return "invalid_input", "The input is not valid, so nothing was done.", fields
 }
 
 type decoder struct {

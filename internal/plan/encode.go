@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // FormPairs writes a decoded JSON value as form fields under the given name.
@@ -56,6 +57,12 @@ func Value(literal string) (value any) {
 
 // FormValues returns the values that a form would hold for a JSON scalar or list.
 func FormValues(literal string) []string {
+	if isPlainInteger(literal) {
+		return []string{literal}
+	}
+	if text, ok := strings.CutPrefix(literal, `"`); ok && !strings.Contains(text, `\`) {
+		return []string{strings.TrimSuffix(text, `"`)}
+	}
 	value := Value(literal)
 	if value == nil {
 		return nil
@@ -66,6 +73,3 @@ func FormValues(literal string) []string {
 	}
 	return values
 }
-
-// Anything is the node that takes every value.
-func Anything() *Node { return anything }

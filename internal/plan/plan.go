@@ -78,7 +78,7 @@ type Node struct {
 	goType      reflect.Type // of a scalar, whose range then applies
 	goKind      reflect.Kind
 	goBits      int
-	unmarshals  bool         // goType is a text unmarshaler
+	unmarshals  bool // goType is a text unmarshaler
 }
 
 // Place is the part of a request from which an app's handler reads a field.
@@ -131,14 +131,22 @@ func (n *Node) Is(t Type) bool {
 	return types != 0 && types&^t == 0
 }
 
-// Field finds a member by its name. Dots lead into nested objects.
-func (n *Node) Field(name string) *Field {
+// Member finds one of the node's own fields by its name.
+func (n *Node) Member(name string) *Field {
 	if i, ok := n.byName[name]; ok {
 		return n.Fields[i]
 	}
+	return nil
+}
+
+// Field is Member, but dots lead into nested objects.
+func (n *Node) Field(name string) *Field {
+	if f := n.Member(name); f != nil {
+		return f
+	}
 	head, rest, _ := strings.Cut(name, ".")
-	if i, ok := n.byName[head]; ok {
-		return n.Fields[i].Field(rest)
+	if f := n.Member(head); f != nil {
+		return f.Field(rest)
 	}
 	return nil
 }

@@ -94,7 +94,7 @@ func (d *decoder) number(n *Node, literal string, v reflect.Value) {
 	if n.ExclusiveMaximum != nil && !x.below(n.ExclusiveMaximum) {
 		d.fail("must be less than " + n.ExclusiveMaximum.Text)
 	}
-	if n.MultipleOf != nil && !x.isMultipleOf(n.MultipleOf) {
+	if n.MultipleOf != nil && !x.IsMultipleOf(n.MultipleOf) {
 		d.fail("must be a multiple of " + n.MultipleOf.Text)
 	}
 	if len(d.problems) > before {
