@@ -26,6 +26,7 @@ fuzz:
 	go test ./test/conformance -run '^$$' -fuzz FuzzJSON -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./test/conformance -run '^$$' -fuzz FuzzScanner -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./middleware -run '^$$' -fuzz FuzzForm -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./middleware -run '^$$' -fuzz FuzzPairs -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 	go test ./internal/plan -run '^$$' -fuzz FuzzPattern -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 
 # Each of these is a Debian package of the same name. The race detector needs gcc.

@@ -68,7 +68,7 @@ func (g *passage) summary(values map[string]any, question string) (string, error
 	t := g.tool
 	var lines []string
 	if t.Summary != nil {
-		text, err := t.Summary(g.c, g.input.Elem().Interface())
+		text, err := t.Summary(g.c, g.decoded())
 		if err != nil {
 			return "", err
 		}

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,6 +27,8 @@ type tool struct {
 	input  *plan.Plan
 	output *plan.Node
 	hints  wire.Hints
+	// newInput returns a pointer to decode into.
+	newInput func() any
 
 	choiceFields []string
 	descriptor   string // whole, for a tool that is the same for everyone
@@ -36,8 +37,7 @@ type tool struct {
 	annotations  *rewrite.Annotations
 
 	// For Handle.
-	inputType reflect.Type
-	do        func(c echo.Context, input reflect.Value) (any, error)
+	do        func(c echo.Context, input any) (any, error)
 	show      func(c echo.Context, output any) error
 
 	// For Expose.

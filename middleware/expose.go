@@ -17,7 +17,7 @@ import (
 // templates stay as they are: an agent's call reaches the handler as its own page
 // would have sent it, and people's requests are left alone.
 func (m *MCP) Expose(route string, declaration Tool) {
-	must(declaration.Name, m.expose(&tool{Tool: declaration}, route))
+	must(declaration.Name, m.expose(&tool{Tool: declaration, newInput: func() any { return new(any) }}, route))
 }
 
 func (m *MCP) expose(t *tool, route string) (err error) {

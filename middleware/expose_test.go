@@ -234,3 +234,12 @@ func TestErrorsThatMiddlewareOrTheAppHide(t *testing.T) {
 		contains(t, verdict(t, a.call("x", "POST /x", ""), want).Message, "NOT secret")
 	}
 }
+
+func TestAFieldWithoutAControlIsLoggedOnce(t *testing.T) {
+	a, _ := exposed(webmcp.Tool{})
+	for range 2 {
+		body := "title=&_webmcp=" + url.QueryEscape(`{"title":"a"}`) + "&_webmcp_controls=[]"
+		a.call("add", "POST /todos", body, "Content-Type", asForm, "WebMCP-Call", "client=c")
+	}
+	equal(t, "warnings", strings.Count(a.log.String(), `no control named \"todo_title\"`), 1)
+}

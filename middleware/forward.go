@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +33,7 @@ func (m *MCP) forward(c echo.Context, t *tool, s *submission) error {
 	var given []string
 	in := s.Input
 	in.Given = &given
-	if problems := t.input.Decode(&in, reflect.ValueOf(&input).Elem()); problems != nil {
+	if problems := new(plan.Decoder).Decode(t.input, &in, &input); problems != nil {
 		return invalid(problems)
 	}
 	needsValues := t.isEdit || t.From != ""

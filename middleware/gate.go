@@ -32,7 +32,8 @@ func (m *MCP) gate(c echo.Context, r *route) error {
 // A passage is one request's way through the gate.
 type passage struct {
 	visit
-	reader bodyReader
+	reader  bodyReader
+	decoder plan.Decoder
 }
 
 // A visit is the part of a passage that does not outlive the request.
@@ -44,7 +45,7 @@ type visit struct {
 	tool       *tool
 	audited    bool
 	contract   *plan.Plan    // with this visitor's choices
-	input      reflect.Value // a pointer to the decoded input
+	input      any        // a pointer to the decoded input
 	plainInput any
 }
 
@@ -92,6 +93,8 @@ func (m *MCP) admitAgent(c echo.Context, k *call) error {
 	return g.err
 }
 
+func (g *passage) decoded() any { return reflect.ValueOf(g.input).Elem().Interface() }
+
 func (g *passage) decide(result toolkit.Result) {
 	budget.Fit(&result, g.tool.Budget, !g.tool.hints.ReadOnly)
 	g.reply.Result, g.decided = result, true
@@ -118,7 +121,7 @@ func (g *passage) check(k *call) error {
 		return err
 	}
 	if m.config.Policy != nil {
-		if err := m.config.Policy(g.c, Call{t.Name, t.hints.ReadOnly, t.hints.Consequential, t.hints.Untrusted, g.input.Elem().Interface()}); err != nil {
+		if err := m.config.Policy(g.c, Call{t.Name, t.hints.ReadOnly, t.hints.Consequential, t.hints.Untrusted, g.decoded()}); err != nil {
 			return forbidden(err, "The site does not let an agent do this.")
 		}
 	}
@@ -136,7 +139,8 @@ func forbidden(err error, message string) error {
 }
 
 func (g *passage) checkOrigin() error {
-	if g.m.config.CrossOrigin.Check(g.c.Request()) != nil {
+	// Check allows this first case too, but spends longer on the header's spelling than on finding it.
+	if r := g.c.Request(); header(r.Header, "Sec-Fetch-Site") != "same-origin" && g.m.config.CrossOrigin.Check(r) != nil {
 		return toolkit.Fail(toolkit.Forbidden, "This request came from another site, so nothing was done.")
 	}
 	return nil

@@ -214,3 +214,27 @@ func TestRepeatThatMiddlewareStops(t *testing.T) {
 		verdict(t, a.call("add", "POST /add", `{"sku":"a"}`, "WebMCP-Call", "client=c&id="+c[0]), c[1])
 	}
 }
+
+func TestTheVisitorIsFoundAmongOtherCookies(t *testing.T) {
+	a := newApp(webmcp.Config{PerMinute: 1})
+	a.add(webmcp.Tool{})
+	call := func(cookies, want string) {
+		t.Helper()
+		verdict(t, a.call("add", "POST /add", `{"sku":"a"}`, "Cookie", cookies), want)
+	}
+	call("webmcp_visitor=v", "ok")
+	call("a=1; my_webmcp_visitor=w;webmcp_visitor=v ; b=2", "rate_limited")
+	call("a=webmcp_visitor=v; webmcp_visitor=w", "ok")
+}
+
+type cents struct{ N int }
+
+func (c *cents) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%d¢", c.N), nil }
+
+// The output schema counts a pointer's methods, so the encoder must too.
+func TestDataUsesAPointersMarshaler(t *testing.T) {
+	type price struct{ Each cents }
+	a := newApp(webmcp.Config{})
+	handle[none, price](a, "GET /price", webmcp.Tool{Name: "price", Description: "d"})
+	equal(t, "data", string(a.call("price", "GET /price", "").Result.Data), `{"Each":"0¢"}`)
+}

@@ -26,12 +26,12 @@ type Router interface {
 func Handle[In, Out any](m *MCP, router Router, route string, declaration Tool,
 	do func(echo.Context, In) (Out, error), show func(echo.Context, Out) error, middleware ...echo.MiddlewareFunc,
 ) *echo.Route {
-	t := &tool{Tool: declaration, inputType: reflect.TypeFor[In](), output: plan.Output(reflect.TypeFor[Out]())}
+	t := &tool{Tool: declaration, newInput: func() any { return new(In) }, output: plan.Output(reflect.TypeFor[Out]())}
 	if do == nil {
 		must(t.Name, errors.New("its handler is nil"))
 	}
-	t.do = func(c echo.Context, input reflect.Value) (any, error) {
-		output, err := do(c, *input.Interface().(*In))
+	t.do = func(c echo.Context, input any) (any, error) {
+		output, err := do(c, *input.(*In))
 		return &output, err // the encoder would copy a value to get its address
 	}
 	if show != nil {
@@ -51,7 +51,7 @@ func (m *MCP) handle(t *tool, router Router, route string, middleware []echo.Mid
 		t.Form+t.From+t.Success+t.Failure+t.ReadText != "" {
 		return nil, errors.New("it sets a field that is for Expose only; with Handle, the handler's types are the contract and the result")
 	}
-	input, err := plan.Reflect(t.inputType, nil)
+	input, err := plan.Reflect(reflect.TypeOf(t.newInput()).Elem(), nil)
 	if err != nil {
 		return nil, err
 	}

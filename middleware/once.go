@@ -8,6 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/echo-webmcp/echo-webmcp/internal/memstore"
 	"github.com/echo-webmcp/echo-webmcp/internal/outcome"
 	"github.com/echo-webmcp/echo-webmcp/internal/wire"
 	"github.com/echo-webmcp/echo-webmcp/toolkit"
@@ -87,8 +88,12 @@ func (m *MCP) settle(c echo.Context, k *call, p *progress) {
 	if p.claim == "" {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request().Context()), 2*time.Second)
-	defer cancel()
+	ctx := c.Request().Context()
+	if _, local := m.config.Store.(*memstore.Store); !local {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+		defer cancel()
+	}
 	var err error
 	if p.ran {
 		reply := wire.Reply{Result: p.reply.Result, Ran: true, Goto: p.reply.Goto, Follow: p.reply.Follow}

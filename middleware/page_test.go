@@ -188,3 +188,15 @@ func TestWhenSeesTheAppsOwnContext(t *testing.T) {
 	contains(t, a.send("GET /", "").Body.String(), `"name":"add"`)
 	verdict(t, a.call("add", "POST /add", `{"sku":"a"}`), "ok")
 }
+
+func TestHideAfterThePageHasBegun(t *testing.T) {
+	a := newApp(webmcp.Config{})
+	a.add(webmcp.Tool{})
+	a.GET("/", func(c echo.Context) error {
+		_ = c.HTML(http.StatusOK, "<!doctype html><p>"+strings.Repeat("text ", 200))
+		a.mcp.Hide(c, "add")
+		_, err := c.Response().Write([]byte(addForm))
+		return err
+	})
+	contains(t, a.send("GET /", "").Body.String(), addForm, "NOT webmcp")
+}

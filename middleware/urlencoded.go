@@ -23,28 +23,18 @@ var (
 func parsePairs(pairs []plan.Pair, text string) ([]plan.Pair, error) {
 	var plain strings.Builder
 	for text != "" {
-		end, equals, escaped := 0, -1, false
-		for ; end < len(text); end++ {
-			c := text[end]
-			if !marksPair[c] {
-				continue
-			}
-			if c == '&' {
-				break
-			} else if c != '=' {
-				escaped = true
-			} else if equals < 0 {
-				equals = end
-			}
-		}
+		end := skipPlain(text, 0)
 		name, value := text[:end], ""
-		if equals >= 0 {
-			name, value = text[:equals], text[equals+1:end]
+		if end < len(text) && text[end] == '=' {
+			end = skipPlain(text, end+1)
+			value = text[len(name)+1 : end]
 		}
-		if escaped {
-			if plain.Cap()-plain.Len() < end {
+		if end < len(text) && text[end] != '&' {
+			pair, _, _ := strings.Cut(text, "&")
+			if end = len(pair); plain.Cap()-plain.Len() < end {
 				plain.Grow(max(end, min(len(text), 64)))
 			}
+			name, value, _ = strings.Cut(pair, "=")
 			name, value = unescape(&plain, name), unescape(&plain, value)
 		}
 		if name != "" {
@@ -56,6 +46,13 @@ func parsePairs(pairs []plan.Pair, text string) ([]plan.Pair, error) {
 		text = text[min(end+1, len(text)):]
 	}
 	return pairs, nil
+}
+
+func skipPlain(text string, i int) int {
+	for i < len(text) && !marksPair[text[i]] {
+		i++
+	}
+	return i
 }
 
 // findPair returns the first field of that name, still encoded.
@@ -71,26 +68,27 @@ func findPair(text, name string) string {
 
 // unescape returns s, or its plain text at the end of out.
 func unescape(out *strings.Builder, s string) string {
-	start, from := out.Len(), 0
-	for i := 0; i < len(s); i++ {
-		c, next := s[i], i+1
-		switch {
-		case c == '+':
-			c = ' '
-		case c == '%' && i+2 < len(s) && hexValues[s[i+1]] != 0 && hexValues[s[i+2]] != 0:
-			c, next = (hexValues[s[i+1]]-1)<<4|(hexValues[s[i+2]]-1), i+3
-		default:
-			continue
-		}
-		if from < i {
-			out.WriteString(s[from:i])
-		}
-		out.WriteByte(c)
-		from, i = next, next-1
+	i := 0
+	for i < len(s) && s[i] != '%' && s[i] != '+' {
+		i++
 	}
-	if from == 0 {
+	if i == len(s) {
 		return s
 	}
-	out.WriteString(s[from:])
+	start := out.Len()
+	out.WriteString(s[:i])
+	var batch [64]byte // the Builder is slow to take single bytes
+	for i < len(s) {
+		n := 0
+		for ; n < len(batch) && i < len(s); n, i = n+1, i+1 {
+			switch batch[n] = s[i]; {
+			case s[i] == '+':
+				batch[n] = ' '
+			case s[i] == '%' && i+2 < len(s) && hexValues[s[i+1]] != 0 && hexValues[s[i+2]] != 0:
+				batch[n], i = (hexValues[s[i+1]]-1)<<4|(hexValues[s[i+2]]-1), i+2
+			}
+		}
+		out.Write(batch[:n])
+	}
 	return out.String()[start:]
 }

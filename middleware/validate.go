@@ -1,8 +1,6 @@
 package webmcp
 
 import (
-	"reflect"
-
 	"github.com/echo-webmcp/echo-webmcp/internal/plan"
 	"github.com/echo-webmcp/echo-webmcp/toolkit"
 )
@@ -32,15 +30,11 @@ func (g *passage) validate(k *call) (err error) {
 	default:
 		g.submission = *k.sent
 	}
-	if t.exposed() {
-		g.input = reflect.ValueOf(new(any))
-	} else {
-		g.input = reflect.New(t.inputType)
-	}
+	g.input = t.newInput()
 	if g.audited {
 		g.Given = &g.record.Fields
 	}
-	problems := g.contract.Decode(&g.Input, g.input.Elem())
+	problems := g.decoder.Decode(g.contract, &g.Input, g.input)
 	if g.Given = nil; problems != nil {
 		return invalid(problems)
 	}
@@ -76,7 +70,7 @@ func (g *passage) validateAsPerson() error {
 // values returns the valid input as JSON values, as it was before the handler had it.
 func (g *passage) values() map[string]any {
 	if g.plainInput == nil {
-		g.contract.Decode(&g.Input, reflect.ValueOf(&g.plainInput).Elem())
+		g.decoder.Decode(g.contract, &g.Input, &g.plainInput)
 	}
 	values, _ := g.plainInput.(map[string]any)
 	return values

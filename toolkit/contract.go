@@ -46,7 +46,7 @@ func Parse(schemaJSON []byte) (*Contract, error) {
 // Validate checks one JSON input. A failure is an [*Error] that lists the broken
 // rules, up to 20.
 func (c *Contract) Validate(inputJSON []byte) error {
-	problems := (*plan.Plan)(c).Decode(&plan.Input{JSON: inputJSON}, reflect.Value{})
+	problems := new(plan.Decoder).Decode((*plan.Plan)(c), &plan.Input{JSON: inputJSON}, nil)
 	if problems == nil {
 		return nil
 	}

@@ -16,7 +16,7 @@ const (
 	inBody
 )
 
-func (d *decoder) container(n *Node, t token, v reflect.Value) {
+func (d *Decoder) container(n *Node, t token, v reflect.Value) {
 	if d.depth >= MaxDepth {
 		d.refuse("is nested more than %d levels deep", MaxDepth)
 		return
@@ -45,7 +45,7 @@ func (d *decoder) container(n *Node, t token, v reflect.Value) {
 	}
 }
 
-func (d *decoder) array(n *Node, v reflect.Value) {
+func (d *Decoder) array(n *Node, v reflect.Value) {
 	list := v
 	if v.Kind() == reflect.Interface {
 		list = reflect.ValueOf(&[]any{}).Elem()
@@ -97,14 +97,14 @@ func (d *decoder) array(n *Node, v reflect.Value) {
 
 // more guesses how many items are to come in a list that began with so much input left. A list
 // of the input struct tends to be most of the input; to guess so for every list would be quadratic.
-func (d *decoder) more(list reflect.Value, count, left int) int {
+func (d *Decoder) more(list reflect.Value, count, left int) int {
 	if d.depth > 2 || list.Kind() != reflect.Slice {
 		return 1 + count
 	}
 	return 2 + d.left()*count/(left-d.left())*9/8
 }
 
-func (d *decoder) uniqueItem(n *Node, t token, v reflect.Value, index int, firstAt map[string]int) map[string]int {
+func (d *Decoder) uniqueItem(n *Node, t token, v reflect.Value, index int, firstAt map[string]int) map[string]int {
 	before, mark := len(d.problems), d.record(t)
 	d.value(n, t, v)
 	tape := d.replay(mark)
@@ -123,7 +123,7 @@ func (d *decoder) uniqueItem(n *Node, t token, v reflect.Value, index int, first
 	return firstAt
 }
 
-func (d *decoder) object(n *Node, v reflect.Value) {
+func (d *Decoder) object(n *Node, v reflect.Value) {
 	if v.Kind() == reflect.Interface {
 		members := reflect.ValueOf(map[string]any{})
 		v.Set(members)
@@ -180,7 +180,7 @@ func (d *decoder) object(n *Node, v reflect.Value) {
 }
 
 // member checks one member and stores it in the struct or map v.
-func (d *decoder) member(f *Field, t token, v reflect.Value) {
+func (d *Decoder) member(f *Field, t token, v reflect.Value) {
 	before := len(d.problems)
 	switch {
 	case v.Kind() == reflect.Map:
@@ -214,14 +214,14 @@ func embedded(v reflect.Value, index []int) reflect.Value {
 }
 
 // reject reports a problem with a member and passes over its value.
-func (d *decoder) reject(name string, t token, message string) {
+func (d *Decoder) reject(name string, t token, message string) {
 	before := len(d.problems)
 	d.fail(message)
 	d.value(anything, t, reflect.Value{})
 	d.place(before, "."+Clip(name, 40))
 }
 
-func (d *decoder) extra(n *Node, name string, t token, v reflect.Value, seen map[string]bool) map[string]bool {
+func (d *Decoder) extra(n *Node, name string, t token, v reflect.Value, seen map[string]bool) map[string]bool {
 	if seen == nil {
 		seen = map[string]bool{}
 	}
@@ -252,7 +252,7 @@ func (d *decoder) extra(n *Node, name string, t token, v reflect.Value, seen map
 }
 
 // supply decodes a member from tokens that are not part of the body.
-func (d *decoder) supply(f *Field, tape []token, v reflect.Value) {
+func (d *Decoder) supply(f *Field, tape []token, v reflect.Value) {
 	rest, at, recording, recorded := d.tape, d.at, d.recording, d.recorded
 	d.tape, d.at, d.recording, d.recorded = tape, 0, 0, nil
 	d.member(f, d.read(), v)

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 )
 
@@ -57,7 +56,8 @@ func Verdict[F ~struct {
 	return "invalid_input", "The input is not valid, so nothing was done.", fields
 }
 
-type decoder struct {
+// A Decoder keeps its buffers from one input to the next. The zero value is ready.
+type Decoder struct {
 	source
 	former
 	in       *Input
@@ -66,17 +66,14 @@ type decoder struct {
 	stopped  bool
 }
 
-var decoders = sync.Pool{New: func() any { return new(decoder) }}
-
-// Decode validates the input and stores it in dst, which is addressable and of
-// the plan's Go type or an empty interface. The zero dst validates only.
-func (p *Plan) Decode(in *Input, dst reflect.Value) []Problem {
-	return p.Root.decode(in, dst)
+// Decode validates the input and stores it where dst points, which is the plan's
+// Go type or an empty interface. A nil dst validates only.
+func (d *Decoder) Decode(p *Plan, in *Input, dst any) []Problem {
+	return d.decode(p.Root, in, reflect.Indirect(reflect.ValueOf(dst)))
 }
 
-func (n *Node) decode(in *Input, dst reflect.Value) []Problem {
-	d := decoders.Get().(*decoder)
-	if d.in = in; in.IsForm {
+func (d *Decoder) decode(n *Node, in *Input, dst reflect.Value) []Problem {
+	if d.in, d.depth, d.problems, d.stopped = in, 0, nil, false; in.IsForm {
 		d.readTape(d.readForm(n, in))
 	} else {
 		d.readJSON(bytes.TrimPrefix(in.JSON, []byte("\uFEFF")))
@@ -85,19 +82,14 @@ func (n *Node) decode(in *Input, dst reflect.Value) []Problem {
 	if !d.stopped && !d.ended() {
 		d.fail("is not valid JSON: more text follows the value")
 	}
-	problems := d.problems
-	for i, p := range problems {
-		problems[i].Path = Clip(strings.TrimPrefix(p.Path, "."), 80)
+	for i, p := range d.problems {
+		d.problems[i].Path = Clip(strings.TrimPrefix(p.Path, "."), 80)
 	}
-	d.in, d.problems, d.stopped = nil, nil, false
-	if len(in.JSON) < 256<<10 && len(in.Form) < 5000 { // a large input is not kept alive by the pool
-		decoders.Put(d)
-	}
-	return problems
+	return d.problems
 }
 
 // value checks the value that starts with t.
-func (d *decoder) value(n *Node, t token, v reflect.Value) {
+func (d *Decoder) value(n *Node, t token, v reflect.Value) {
 	for v.Kind() == reflect.Pointer && t.kind != 'n' && t.kind != 0 { // null leaves the zero value
 		v.Set(reflect.New(v.Type().Elem()))
 		v = v.Elem()
@@ -123,7 +115,7 @@ func (d *decoder) value(n *Node, t token, v reflect.Value) {
 	}
 }
 
-func (d *decoder) expect(n *Node, t Type) bool {
+func (d *Decoder) expect(n *Node, t Type) bool {
 	if n.Types&t == 0 {
 		d.wrongType(n, t)
 		return false
@@ -131,7 +123,7 @@ func (d *decoder) expect(n *Node, t Type) bool {
 	return true
 }
 
-func (d *decoder) wrongType(n *Node, t Type) {
+func (d *Decoder) wrongType(n *Node, t Type) {
 	if n.Types == 0 {
 		d.fail("is not allowed")
 	} else {
@@ -159,7 +151,7 @@ func describe(t Type) string {
 	return strings.Join(names, " or ")
 }
 
-func (d *decoder) fail(message string) {
+func (d *Decoder) fail(message string) {
 	if !d.stopped {
 		d.problems = append(d.problems, Problem{Message: message})
 		d.stopped = len(d.problems) == MaxProblems
@@ -168,14 +160,14 @@ func (d *decoder) fail(message string) {
 
 // place puts the problems from an index on under one more step. Paths are
 // built on the way back, so that a valid input pays nothing for them.
-func (d *decoder) place(from int, step string) {
+func (d *Decoder) place(from int, step string) {
 	for i := from; i < len(d.problems); i++ {
 		d.problems[i].Path = step + d.problems[i].Path
 	}
 }
 
 // refuse stops at a fixed limit.
-func (d *decoder) refuse(format string, limit int) {
+func (d *Decoder) refuse(format string, limit int) {
 	if !d.stopped {
 		d.fail(fmt.Sprintf(format, limit))
 		d.problems[len(d.problems)-1].Limit = true

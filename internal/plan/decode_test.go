@@ -43,7 +43,7 @@ func decodeSample(t *testing.T, in Input) string {
 		t.Fatal(err)
 	}
 	var s sample
-	if problems := p.Decode(&in, reflect.ValueOf(&s).Elem()); problems != nil {
+	if problems := new(Decoder).Decode(p, &in, &s); problems != nil {
 		return problems[0].Path + " " + problems[0].Message
 	}
 	text, _ := json.Marshal(s)
@@ -131,7 +131,7 @@ func TestAnyValueRoundTrips(t *testing.T) {
 		want := randomValue(r, 3)
 		text, _ := json.Marshal(want)
 		var got any
-		if problems := anything.decode(&Input{JSON: text}, reflect.ValueOf(&got).Elem()); problems != nil || !reflect.DeepEqual(got, want) {
+		if problems := new(Decoder).decode(anything, &Input{JSON: text}, reflect.ValueOf(&got).Elem()); problems != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s: got %v, %v", text, got, problems)
 		}
 	}
@@ -180,4 +180,24 @@ func FuzzPattern(f *testing.F) {
 			t.Fatalf("%q became %q, which differs on %q: %v", source, p.HTML, text, err)
 		}
 	})
+}
+
+func TestListsGetNoMoreRoomThanTheInputSuggests(t *testing.T) {
+	type input struct {
+		Rows [][]int `json:"rows"`
+	}
+	p, err := Reflect(reflect.TypeFor[input](), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := []byte(`{"rows":[` + strings.Repeat("[1,2,3,4,5,6],", 999) + "[]]}")
+	var typed input
+	var untyped any
+	if problems := append(new(Decoder).Decode(p, &Input{JSON: text}, &typed), new(Decoder).Decode(p, &Input{JSON: text}, &untyped)...); problems != nil {
+		t.Fatal(problems)
+	}
+	rows := untyped.(map[string]any)["rows"].([]any)
+	if len(typed.Rows) != 1000 || cap(typed.Rows) > 1500 || cap(typed.Rows[0]) > 16 || cap(rows[0].([]any)) > 16 {
+		t.Errorf("%d rows have room for %d, and the first for %d and %d", len(typed.Rows), cap(typed.Rows), cap(typed.Rows[0]), cap(rows[0].([]any)))
+	}
 }

@@ -51,7 +51,7 @@ func formText(value any) string {
 
 // Value returns valid JSON as Go values, with numbers as written.
 func Value(literal string) (value any) {
-	anything.decode(&Input{JSON: []byte(literal)}, reflect.ValueOf(&value).Elem())
+	new(Decoder).decode(anything, &Input{JSON: []byte(literal)}, reflect.ValueOf(&value).Elem())
 	return value
 }
 

@@ -203,7 +203,7 @@ func (n *Node) narrow(values []jsontext.Value) {
 
 // Check validates one JSON value against the node alone.
 func (n *Node) Check(value string) []Problem {
-	return n.decode(&Input{JSON: []byte(value)}, reflect.Value{})
+	return new(Decoder).decode(n, &Input{JSON: []byte(value)}, reflect.Value{})
 }
 
 // checkDefaults refuses a default that breaks its own rules, since the handler would receive it.

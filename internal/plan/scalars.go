@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 )
 
-func (d *decoder) boolean(n *Node, b bool, v reflect.Value) {
+func (d *Decoder) boolean(n *Node, b bool, v reflect.Value) {
 	switch {
 	case !d.expect(n, Boolean):
 	case v.Kind() == reflect.Bool:
@@ -20,7 +20,7 @@ func (d *decoder) boolean(n *Node, b bool, v reflect.Value) {
 	}
 }
 
-func (d *decoder) string(n *Node, s string, v reflect.Value) {
+func (d *Decoder) string(n *Node, s string, v reflect.Value) {
 	if !d.expect(n, String) {
 		return
 	}
@@ -56,7 +56,7 @@ func (d *decoder) string(n *Node, s string, v reflect.Value) {
 	}
 }
 
-func (d *decoder) unmarshal(n *Node, s string, v reflect.Value) {
+func (d *Decoder) unmarshal(n *Node, s string, v reflect.Value) {
 	if !v.IsValid() || v.Kind() == reflect.Interface {
 		v = reflect.New(n.goType).Elem()
 	}
@@ -68,7 +68,7 @@ func (d *decoder) unmarshal(n *Node, s string, v reflect.Value) {
 	}
 }
 
-func (d *decoder) number(n *Node, literal string, v reflect.Value) {
+func (d *Decoder) number(n *Node, literal string, v reflect.Value) {
 	var x Decimal
 	if !x.parse(literal) {
 		d.fail(fmt.Sprintf("is too long a number: the limits are %d characters and an exponent of %d", maxNumberLength, maxExponent))
@@ -111,7 +111,7 @@ func (d *decoder) number(n *Node, literal string, v reflect.Value) {
 }
 
 // fit refuses a number that the Go type would change, and stores it in v if v is valid.
-func (d *decoder) fit(n *Node, x *Decimal, v reflect.Value) {
+func (d *Decoder) fit(n *Node, x *Decimal, v reflect.Value) {
 	size, whole := scale(x.digits, x.exp)
 	whole = whole && !x.wide
 	switch kind := n.goKind; {

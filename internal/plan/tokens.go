@@ -53,7 +53,7 @@ func (s *source) readJSON(data []byte) {
 // left is how much of the input is unread, in bytes or tokens.
 func (s *source) left() int { return len(s.text) - s.offset + len(s.tape) - s.at }
 
-func (d *decoder) read() (t token) {
+func (d *Decoder) read() (t token) {
 	switch {
 	case d.stopped:
 		return token{}
@@ -127,7 +127,7 @@ func syntaxMessage(err error) string {
 
 // tokenize turns JSON that is known to be valid into a tape.
 func tokenize(data string) []token {
-	var d decoder
+	var d Decoder
 	d.readJSON([]byte(data))
 	var tape []token
 	for !d.ended() && !d.stopped {

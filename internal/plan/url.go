@@ -3,7 +3,7 @@ package plan
 import "reflect"
 
 // urlFields decodes the fields that the URL gives, before the body is read.
-func (d *decoder) urlFields(n *Node, v reflect.Value, seen []presence) {
+func (d *Decoder) urlFields(n *Node, v reflect.Value, seen []presence) {
 	for i, f := range n.Fields {
 		if tape := d.urlValue(f); tape != nil {
 			seen[i] = inURL
@@ -12,7 +12,7 @@ func (d *decoder) urlFields(n *Node, v reflect.Value, seen []presence) {
 	}
 }
 
-func (d *decoder) urlValue(f *Field) []token {
+func (d *Decoder) urlValue(f *Field) []token {
 	if f.In == InBody {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (d *decoder) urlValue(f *Field) []token {
 }
 
 // compareWithURL checks a member that the URL has already given.
-func (d *decoder) compareWithURL(f *Field, t token) {
+func (d *Decoder) compareWithURL(f *Field, t token) {
 	before := len(d.problems)
 	if d.member(f, t, reflect.Value{}); len(d.problems) > before || d.stopped {
 		return

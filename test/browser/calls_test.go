@@ -267,3 +267,31 @@ func TestSwitchingOffWithdrawsTools(t *testing.T) {
 	call(t, tab, "note", `{"text":"a"}`, "unavailable")
 	equal(t, "tools and notes", fmt.Sprint(tab.Tools(), notes), "[] []")
 }
+
+func TestResultHidesSecretsInThePagesAddress(t *testing.T) {
+	e, mcp := newApp(webmcp.Config{})
+	e.GET("/", html(""))
+	webmcp.Handle(mcp, e, "POST /keys", webmcp.Tool{Name: "make", Description: "d", Pages: home}, func(echo.Context, none) (none, error) { return none{}, nil },
+		func(c echo.Context, _ none) error { return c.Redirect(http.StatusSeeOther, "/?tab=2&api_token=abc") })
+	tab := agent.Tab(t)
+	tab.Open(serve(t, e).URL, "make")
+	tab.Load(func() { equal(t, "page", call(t, tab, "make", `{}`, "ok").Page, "/?tab=2&api_token=…") })
+	contains(t, "the person's address", tab.Eval("location.search"), "api_token=abc")
+}
+
+func TestCallWaitsForTheAppsOwnHTMXConfirm(t *testing.T) {
+	e, _, notes := noteApp(webmcp.Config{}, webmcp.Tool{}, html(`<script src=/htmx.js></script><form hx-post=/notes hx-swap=none><input name=text></form>
+		<script>document.addEventListener("htmx:confirm", (e) => { e.preventDefault(); window.proceed = e.detail.issueRequest })</script>`))
+	e.File("/htmx.js", "../node_modules/htmx2/dist/htmx.min.js")
+	s, tab := serve(t, e), agent.Tab(t)
+	tab.Open(s.URL, "note")
+	waitTakenOver(tab, "note")
+	s.take()
+	pending := tab.Begin("note", `{"text":"a"}`)
+	tab.Wait(`window.proceed && (window.since ??= performance.now()) < performance.now() - 300`)
+	equal(t, "requests while the app asks", len(s.take()), 0)
+	tab.Eval("proceed()")
+	expect(t, pending.Result(), "ok")
+	equal(t, "notes", notes.String(), "[a]")
+	equal(t, "the first request", s.take()[0], "POST /notes agent")
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/echo-webmcp/echo-webmcp/internal/plan"
 	webmcp "github.com/echo-webmcp/echo-webmcp/middleware"
 	"github.com/echo-webmcp/echo-webmcp/templates"
+	"github.com/echo-webmcp/echo-webmcp/toolkit"
 )
 
 // echoTool declares the read-only tool "find", which returns its input, and a home page with the markup.
@@ -199,4 +200,23 @@ func TestPatternsAgree(t *testing.T) {
 		const agrees = new RegExp(p.Source, "u").test(text) === p.Matches[i] && (!text || input.validity.patternMismatch !== p.Matches[i])
 		return agrees ? [] : p.Source + " on " + JSON.stringify(text)
 	})).slice(0, 10))(`+string(data)+`)`), "[]")
+}
+
+func TestRefusedReviewKeepsThePersonsEdits(t *testing.T) {
+	e, mcp := newApp(webmcp.Config{})
+	e.GET("/", html(`<form method=post action=/notes><input name=text value=old><button>Keep</button></form>`))
+	webmcp.Handle(mcp, e, "POST /notes", webmcp.Tool{Name: "note", Description: "d", Review: true}, func(_ echo.Context, in note) (none, error) {
+		return none{}, toolkit.Fail(toolkit.Rejected, "Not "+in.Text)
+	}, nil)
+	tab := agent.Tab(t)
+	tab.Open(serve(t, e).URL, "note")
+	waitTakenOver(tab, "note")
+	pending := tab.Begin("note", `{"text":"a"}`)
+	tab.Wait(`document.querySelector("[data-webmcp-review]")`)
+	tab.Type("input", "b")
+	typed := tab.Eval(`document.querySelector("input").value`)
+	contains(t, "typed", typed, "b")
+	tab.Click("button")
+	contains(t, "reason", expect(t, pending.Result(), "rejected").Message, strings.Trim(typed, `"`))
+	equal(t, "the field afterwards", tab.Eval(`document.querySelector("input").value`), typed)
 }

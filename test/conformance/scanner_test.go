@@ -23,7 +23,7 @@ func scanned(page []byte, piece int, all bool) (tags []string) {
 		held = append(held, part...)
 		for tag := s.Next(held); tag != nil; tag = s.Next(held) {
 			text := fmt.Sprint(dropped+tag.Start, dropped+tag.End)
-			if !all && tag.Kind < scan.Form {
+			if !all && tag.Kind < scan.Form && tag.Closing {
 				continue
 			}
 			var names []string
@@ -74,14 +74,15 @@ func tokenized(page []byte, only ...string) (tags []string) {
 			for _, a := range token.Attr {
 				names = append(names, a.Key)
 			}
-			if only == nil || slices.Contains(only, token.Data) {
+			htmx := kind != html.EndTagToken && strings.Contains(strings.Join(names, " "), "hx-")
+			if only == nil || htmx || slices.Contains(only, token.Data) {
 				tags = append(tags, fmt.Sprint(start, at)+attributeNames(names, kind == html.EndTagToken))
 			}
 		}
 	}
 }
 
-var pieces = strings.Fields(`<form </form> <form> <FORM/> <input <a <p> </p> > /> / = " ' name=x action="/a>b" title='<form>' =x hx-post=/x
+var pieces = strings.Fields(`<form </form> <form> <FORM/> <input <a <p> </p> > /> / = " ' name=x action="/a>b" title='<form>' =x hx-post=/x data-hx-get="/x" aria-x="hx-" b="/"
 	<!-- --> --!> - <!--> <!---> <! <? </ </> < <!doctype <script> </script> </script <script </SCRIPT> <scriptx <style> </style> <textarea> </textarea>
 	<title> </title> <xmp> </xmp> <noscript> </noscript> <iframe> </iframe> <![CDATA[ ]]> text <fieldset> <select> <averyveryverylongtagname`)
 
@@ -111,8 +112,11 @@ func checkScanner(t *testing.T, page []byte, piece int) {
 	if want := tokenized(page); !slices.Equal(whole, want) {
 		t.Fatalf("%q:\n got %v\nwant %v", page, whole, want)
 	}
-	if got, want := scanned(page, piece, false), tokenized(page, "form", "input", "select", "textarea", "fieldset"); !slices.Equal(got, want) {
-		t.Fatalf("%q, forms only:\n got %v\nwant %v", page, got, want)
+	want := tokenized(page, "form", "input", "select", "textarea", "fieldset")
+	for _, size := range []int{piece, len(page) + 1} {
+		if got := scanned(page, size, false); !slices.Equal(got, want) {
+			t.Fatalf("%q in pieces of %d, forms and htmx only:\n got %v\nwant %v", page, size, got, want)
+		}
 	}
 }
 
