@@ -26,9 +26,6 @@ type bodyReader struct {
 	pairs   []plan.Pair
 }
 
-// small reports whether the reader is worth keeping.
-func (b *bodyReader) small() bool { return b.buffer.Cap() <= 256<<10 && cap(b.pairs) <= 5000 }
-
 // read reads up to the limit.
 func (b *bodyReader) read(m *MCP, r *http.Request) ([]byte, error) {
 	if r.ContentLength > m.config.MaxBody {
@@ -37,8 +34,12 @@ func (b *bodyReader) read(m *MCP, r *http.Request) ([]byte, error) {
 	b.buffer.Reset()
 	b.limited = io.LimitedReader{R: r.Body, N: m.config.MaxBody + 1}
 	_, err := b.buffer.ReadFrom(&b.limited)
-	if b.limited.R = nil; b.limited.N == 0 {
+	b.limited.R = nil
+	switch size := int64(b.buffer.Len()); {
+	case size > m.config.MaxBody:
 		err = &http.MaxBytesError{}
+	case err == nil && size < r.ContentLength && (size == 0 || r.Header["Content-Encoding"] == nil):
+		err = io.ErrUnexpectedEOF // middleware has used it up, which must not pass for an empty input
 	}
 	if err != nil {
 		r.Body = io.NopCloser(failedBody{err}) // so that no later reader takes the start for the whole
@@ -76,25 +77,27 @@ func (m *MCP) bodyError(err error) error {
 	return nil
 }
 
-// readForm may leave out all the fields but the one that is wanted, if one is named.
-func (b *bodyReader) readForm(m *MCP, r *http.Request, wanted string) (pairs []plan.Pair, err error) {
+// readKept returns the body as text, and leaves it to be read again.
+func (b *bodyReader) readKept(m *MCP, r *http.Request) (string, error) {
+	if kept, ok := r.Body.(*keptBody); ok {
+		return kept.text, nil
+	}
+	body, err := b.read(m, r)
+	if err != nil {
+		return "", err
+	}
+	return keepBody(r, body).text, nil
+}
+
+func (b *bodyReader) readForm(m *MCP, r *http.Request) ([]plan.Pair, error) {
 	// Earlier middleware may have drained the body into PostForm.
 	if len(r.PostForm) > 0 {
 		return m.flatten(r.PostForm)
 	}
-	kept, ok := r.Body.(*keptBody)
-	if !ok {
-		body, err := b.read(m, r)
-		if err != nil {
-			return nil, err
-		}
-		kept = keepBody(r, body) // the handler may want a field outside the contract
+	text, err := b.readKept(m, r) // the handler may want a field outside the contract
+	if err == nil {
+		b.pairs, err = parsePairs(b.pairs[:0], text)
 	}
-	text := kept.text
-	if wanted != "" {
-		text = findPair(text, wanted)
-	}
-	b.pairs, err = parsePairs(b.pairs[:0], text)
 	return b.pairs, err
 }
 

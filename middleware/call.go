@@ -142,8 +142,7 @@ func (m *MCP) runCall(c echo.Context, k *call, p *progress, next echo.HandlerFun
 	for _, name := range []string{"Accept-Encoding", "If-None-Match", "If-Modified-Since", "Range"} {
 		delete(req.Header, name)
 	}
-	// net/http holds a plain body to its stated length. One that states too much is a person's files.
-	if req.ContentLength < 0 || req.ContentLength <= m.config.MaxBody && req.Header["Content-Encoding"] != nil {
+	if !k.tool.Review || req.ContentLength <= m.config.MaxBody { // only a person attaches files
 		req.Body = http.MaxBytesReader(nil, req.Body, m.config.MaxBody)
 	}
 	// A larger body is a person's upload, which is not stored before the app's auth has seen it.
@@ -196,30 +195,3 @@ func (t *tool) interrupted() toolkit.Result {
 	}
 	return outcome.Unconfirmed("the app was interrupted before it could say how it ended")
 }
-
-// maxCaptured bounds the response that is held back for judging.
-const maxCaptured = 4 << 20
-
-// A capture holds back a response's status and body. Its headers, and so its cookies, go out with the reply.
-type capture struct {
-	http.ResponseWriter
-	status int
-	body   []byte
-	cut    bool
-}
-
-func (w *capture) WriteHeader(status int) {
-	if w.status == 0 && status >= 200 {
-		w.status = status
-	}
-}
-
-func (w *capture) Write(p []byte) (int, error) {
-	w.WriteHeader(http.StatusOK)
-	if w.cut = w.cut || len(w.body)+len(p) > maxCaptured; !w.cut {
-		w.body = append(w.body, p...)
-	}
-	return len(p), nil
-}
-
-func (w *capture) Flush() {}

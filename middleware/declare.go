@@ -37,8 +37,8 @@ type tool struct {
 	annotations  *rewrite.Annotations
 
 	// For Handle.
-	do        func(c echo.Context, input any) (any, error)
-	show      func(c echo.Context, output any) error
+	do   func(c echo.Context, input any) (any, error)
+	show func(c echo.Context, output any) error
 
 	// For Expose.
 	rules      *outcome.Rules

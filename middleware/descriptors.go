@@ -18,33 +18,33 @@ import (
 // only someone who was offered a tool can name it.
 type descriptors map[string]string
 
-// add returns the id as JSON.
-func (d descriptors) add(descriptor string) string {
+// add returns the JSON that stands for the descriptor.
+func (d descriptors) add(name, descriptor string) string {
 	sum := sha256.Sum256([]byte(descriptor))
 	id := hex.EncodeToString(sum[:8])
 	d[id] = descriptor
-	return `"` + id + `"`
+	return `{"name":"` + name + `","id":"` + id + `"}`
 }
 
-// isNavigation reports whether the response starts a runtime, which is when that looks ids up.
+// isNavigation leaves out the requests of scripts, whose tools must be current without another request.
 func isNavigation(r *http.Request) bool {
 	dest := header(r.Header, "Sec-Fetch-Dest")
 	return (dest == "document" || dest == "iframe") && r.Method == http.MethodGet && r.Header[wire.HeaderCall] == nil
 }
 
-// serve answers for ids joined by dashes. They must ascend, so that one URL stands for a set and none is repeated.
+// serve answers for those that it knows of ids joined by dashes. They must ascend, so that one URL stands for a set and none is repeated.
 func (d descriptors) serve(c echo.Context, ids string) error {
 	h := c.Response().Header()
-	h.Set(echo.HeaderCacheControl, "no-store")
+	h.Set(echo.HeaderCacheControl, "private, max-age=31536000, immutable")
+	h.Set(echo.HeaderXContentTypeOptions, "nosniff")
 	var found []string
 	last := ""
 	for id := range strings.SplitSeq(ids, "-") {
 		if d[id] == "" || id <= last {
-			return c.NoContent(http.StatusNotFound) // as during a deploy; the runtime then asks for the page itself
+			h[echo.HeaderCacheControl] = noStore // during a deploy, another instance may know it
+			continue
 		}
 		found, last = append(found, `"`+id+`":`+d[id]), id
 	}
-	h.Set(echo.HeaderCacheControl, "private, max-age=31536000, immutable")
-	h.Set(echo.HeaderXContentTypeOptions, "nosniff")
 	return c.JSONBlob(http.StatusOK, []byte("{"+strings.Join(found, ",")+"}"))
 }

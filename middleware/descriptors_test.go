@@ -1,7 +1,6 @@
 package webmcp_test
 
 import (
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,9 +69,9 @@ func TestAnyInstanceDescribesThePagesIDsAndNoOthers(t *testing.T) {
 	w := other.send(folder+ids[0]+"-"+ids[1]+".json", "")
 	contains(t, w.Body.String(), `"name":"add"`, `"name":"open"`, "NOT staff", `{"`+ids[0]+`":{`)
 	equal(t, "caching", w.Header().Get("Cache-Control"), "private, max-age=31536000, immutable")
-	for _, list := range []string{"", "staff", "0000000000000000", ids[1] + "-" + ids[0], ids[0] + "-" + ids[0]} {
+	for list, known := range map[string]int{"": 0, "staff": 0, "0000000000000000-" + ids[0]: 1, ids[1] + "-" + ids[0]: 1, ids[0] + "-" + ids[0]: 1} {
 		w := other.send(folder+list+".json", "")
-		equal(t, list, w.Code, http.StatusNotFound)
+		equal(t, list, strings.Count(w.Body.String(), "inputSchema"), known)
 		equal(t, list, w.Header().Get("Cache-Control"), "no-store")
 	}
 }

@@ -4,14 +4,11 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"reflect"
 	"strings"
-	"sync"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/echo-webmcp/echo-webmcp/internal/budget"
-	"github.com/echo-webmcp/echo-webmcp/internal/plan"
 	"github.com/echo-webmcp/echo-webmcp/toolkit"
 )
 
@@ -27,40 +24,6 @@ func (m *MCP) gate(c echo.Context, r *route) error {
 		return m.admitPerson(c, r.people)
 	}
 	return r.handler(c)
-}
-
-// A passage is one request's way through the gate.
-type passage struct {
-	visit
-	reader  bodyReader
-	decoder plan.Decoder
-}
-
-// A visit is the part of a passage that does not outlive the request.
-type visit struct {
-	progress
-	submission
-	m          *MCP
-	c          echo.Context
-	tool       *tool
-	audited    bool
-	contract   *plan.Plan    // with this visitor's choices
-	input      any        // a pointer to the decoded input
-	plainInput any
-}
-
-var passages = sync.Pool{New: func() any { return new(passage) }}
-
-func (m *MCP) newPassage(c echo.Context, t *tool) *passage {
-	g := passages.Get().(*passage)
-	g.m, g.c, g.tool = m, c, t
-	return g
-}
-
-func (g *passage) release() {
-	if g.visit = (visit{}); g.reader.small() {
-		passages.Put(g)
-	}
 }
 
 func (m *MCP) admitAgent(c echo.Context, k *call) error {
@@ -92,8 +55,6 @@ func (m *MCP) admitAgent(c echo.Context, k *call) error {
 	}
 	return g.err
 }
-
-func (g *passage) decoded() any { return reflect.ValueOf(g.input).Elem().Interface() }
 
 func (g *passage) decide(result toolkit.Result) {
 	budget.Fit(&result, g.tool.Budget, !g.tool.hints.ReadOnly)

@@ -238,3 +238,21 @@ func TestDataUsesAPointersMarshaler(t *testing.T) {
 	handle[none, price](a, "GET /price", webmcp.Tool{Name: "price", Description: "d"})
 	equal(t, "data", string(a.call("price", "GET /price", "").Result.Data), `{"Each":"0¢"}`)
 }
+
+func TestAReplyIsOneWriteToEcho(t *testing.T) {
+	a := bare(webmcp.Config{})
+	var hooks, size int
+	a.Use(func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			c.Response().After(func() { hooks, size = hooks+1, int(c.Response().Size) })
+			return next(c)
+		}
+	}, a.mcp.Middleware())
+	a.add(webmcp.Tool{})
+	for _, headers := range [][]string{nil, {"WebMCP-Tool", "add"}, {"WebMCP-Tool", "add", "WebMCP-Call", "client=c"}} {
+		hooks = 0
+		w := a.send("POST /add", `{"sku":"a"}`, append(headers, "Content-Type", asJSON)...)
+		equal(t, "After hooks", hooks, 1)
+		equal(t, "size", size, w.Body.Len())
+	}
+}

@@ -23,7 +23,7 @@ import (
 //	hidden   names that the handler hides
 //	gone     names, of those that a probe asked about, that the visitor no longer has
 //
-// An id may stand for a descriptor; see descriptors.go.
+// A name and an id may stand for a descriptor; see descriptors.go.
 
 func embedJSON(value any) string {
 	text, err := json.Marshal(value)
@@ -62,7 +62,7 @@ func (m *MCP) prepareMarkup(t *tool) {
 		return head + `,"inputSchema":` + wire.Embed(input.Root.Schema()) + tail
 	}
 	t.descriptor = t.descriptorOf(t.input, nil)
-	t.reference = m.descriptors.add(t.descriptor)
+	t.reference = m.descriptors.add(t.Name, t.descriptor)
 }
 
 func withoutFixed(input *plan.Plan, fixed map[string]any) *plan.Plan {

@@ -57,21 +57,13 @@ func startsDocument(start []byte) bool {
 
 // mayHaveTools is the quick test that spares most other responses all further work.
 func (m *MCP) mayHaveTools(c echo.Context) bool {
-	return m.config.Inspector != nil || m.hasToolsFor(c)
-}
-
-func (m *MCP) hasToolsFor(c echo.Context) bool {
 	return len(m.tools) > 0 && Mode(m.mode.Load()) != NoTools &&
 		(m.pages.byForm > 0 || c.Request().Method != http.MethodGet || m.pages.on(c.Path()) != nil || c.Get(pageKey) != nil)
 }
 
 // begin chooses the page's tools, and reports whether the response can have any.
-func (k *markup) begin(m *MCP, c echo.Context, start []byte) bool {
+func (k *markup) begin(m *MCP, c echo.Context, start []byte, inspected bool) bool {
 	r := c.Request()
-	inspected := m.config.Inspector.allows(c)
-	if m.config.Inspector != nil && !inspected && !m.hasToolsFor(c) {
-		return false
-	}
 	nonce, allowed := scriptPolicy(c.Response().Header())
 	if !allowed || m.config.Skipper != nil && m.config.Skipper(c) {
 		return false

@@ -55,7 +55,7 @@ func New(e *echo.Echo, config Config) *MCP {
 		panic("webmcp: SignedOut: " + err.Error())
 	}
 	config.PerMinute = cmp.Or(config.PerMinute, 120)
-	config.MaxBody = cmp.Or(config.MaxBody, 1<<20)
+	config.MaxBody = min(cmp.Or(config.MaxBody, 1<<20), 1<<50) // so that adding to it cannot overflow
 	config.CrossOrigin = cmp.Or(config.CrossOrigin, new(http.CrossOriginProtection))
 	config.CSRF = CSRF{cmp.Or(config.CSRF.ContextKey, "csrf"), cmp.Or(config.CSRF.Header, echo.HeaderXCSRFToken), cmp.Or(config.CSRF.Field, "_csrf")}
 	if config.Store == nil {

@@ -89,7 +89,7 @@ func (m *MCP) settle(c echo.Context, k *call, p *progress) {
 		return
 	}
 	ctx := c.Request().Context()
-	if _, local := m.config.Store.(*memstore.Store); !local {
+	if _, local := m.config.Store.(*memstore.Store); !local { // which never waits, and is spared a timer
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 		defer cancel()

@@ -24,17 +24,23 @@ func (m *MCP) preparePerson(c echo.Context, r *route) {
 	if kind != asForm && kind != asMultipart || len(req.Header["Cookie"]) == 0 || header(req.Header, m.csrfHeader) != "" {
 		return
 	}
-	var pairs []plan.Pair
-	var err error
-	if kind == asForm {
+	field, token := m.config.CSRF.Field, ""
+	switch {
+	case kind == asMultipart:
+		pairs, _ := m.peekMultipart(req) // here as below, the gate reports what cannot be read
+		if i := slices.IndexFunc(pairs, func(p plan.Pair) bool { return p.Name == field }); i >= 0 {
+			token = pairs[i].Value
+		}
+	case len(req.PostForm) > 0:
+		token = req.PostForm.Get(field)
+	default:
 		g := m.newPassage(c, r.people)
-		defer g.release()
-		pairs, err = g.reader.readForm(m, req, m.config.CSRF.Field)
-	} else {
-		pairs, err = m.peekMultipart(req)
+		text, _ := g.reader.readKept(m, req)
+		g.release()
+		token = firstValue(text, field)
 	}
-	if i := slices.IndexFunc(pairs, func(p plan.Pair) bool { return p.Name == m.config.CSRF.Field }); err == nil && i >= 0 {
-		req.Header[m.csrfHeader] = []string{pairs[i].Value}
+	if token != "" {
+		req.Header[m.csrfHeader] = []string{token}
 	}
 }
 

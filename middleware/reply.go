@@ -84,15 +84,22 @@ var (
 	replyOpen, replyClose = []byte(wire.ReplyOpen), []byte(wire.ReplyClose)
 )
 
+// send writes the parts as one body. Echo runs its After hooks at each write, so it sees only the last.
 func send(res *echo.Response, status int, parts ...[]byte) error {
-	if res.Committed { // to the capture
+	captured := res.Committed
+	if captured {
 		res.Status, res.Size = status, 0
 		res.Writer.WriteHeader(status)
 	} else {
 		res.WriteHeader(status)
 	}
-	for _, part := range parts {
-		if _, err := res.Write(part); err != nil {
+	for i, part := range parts {
+		if i == len(parts)-1 && !captured {
+			_, err := res.Write(part)
+			return err
+		}
+		res.Size += int64(len(part))
+		if _, err := res.Writer.Write(part); err != nil {
 			return err
 		}
 	}

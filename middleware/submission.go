@@ -83,7 +83,7 @@ func (s *submission) read(m *MCP, c echo.Context, t *tool, reader *bodyReader, p
 	case asMultipart:
 		body, err = m.readMultipart(r)
 	case asForm:
-		body, err = reader.readForm(m, r, "")
+		body, err = reader.readForm(m, r)
 	}
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"mime/multipart"
 	"net/http"
 	"net/http/httptest"
@@ -173,4 +174,37 @@ func FuzzForm(f *testing.F) {
 			t.Fatalf("%q gave %+v, and that as JSON %+v", body, first, second)
 		}
 	})
+}
+
+func TestABodyThatMiddlewareUsedUpIsNoEmptyInput(t *testing.T) {
+	type optional struct {
+		Keep int `json:"keep" jsonschema:"default=5"`
+	}
+	a := newApp(webmcp.Config{})
+	a.Use(func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			_, _ = io.Copy(io.Discard, c.Request().Body)
+			return next(c)
+		}
+	})
+	handle[optional, none](a, "POST /x", webmcp.Tool{Name: "x", Description: "d"})
+	contains(t, verdict(t, a.call("x", "POST /x", `{"keep":99}`), "invalid_input").Message, "cut short")
+	contains(t, a.send("POST /x", "keep=99", "Content-Type", asForm).Body.String(), "cut short")
+}
+
+func TestMaxBody(t *testing.T) {
+	a := newApp(webmcp.Config{MaxBody: math.MaxInt64})
+	a.add(webmcp.Tool{})
+	equal(t, "without a limit", string(a.call("add", "POST /add", `{"sku":"a"}`).Result.Data), `{"sku":"a","qty":1}`)
+
+	parts, kind := multipartOf("sku", "a", "file", strings.Repeat("x", 2000))
+	a = bare(webmcp.Config{MaxBody: 1000})
+	a.Use(func(next echo.HandlerFunc) echo.HandlerFunc { // as one that decompresses would
+		return func(c echo.Context) error {
+			c.Request().Body = io.NopCloser(strings.NewReader(parts))
+			return next(c)
+		}
+	}, a.mcp.Middleware())
+	a.add(webmcp.Tool{})
+	verdict(t, a.call("add", "POST /add", "short", "Content-Type", kind), "too_large")
 }

@@ -55,12 +55,12 @@ func skipPlain(text string, i int) int {
 	return i
 }
 
-// findPair returns the first field of that name, still encoded.
-func findPair(text, name string) string {
+// firstValue finds one field without parsing the others.
+func firstValue(text, name string) string {
 	var plain strings.Builder
 	for pair := range strings.SplitSeq(text, "&") {
-		if written, _, _ := strings.Cut(pair, "="); len(written) >= len(name) && unescape(&plain, written) == name {
-			return pair
+		if written, value, _ := strings.Cut(pair, "="); len(written) >= len(name) && unescape(&plain, written) == name {
+			return unescape(&plain, value)
 		}
 	}
 	return ""

@@ -17,7 +17,7 @@ func checkPairs(t *testing.T, text string) {
 	got := url.Values{}
 	for _, p := range pairs {
 		if got.Add(p.Name, p.Value); len(got[p.Name]) == 1 && len(got) < 50 {
-			if found, _ := parsePairs(nil, findPair(text, p.Name)); !slices.Equal(found, []plan.Pair{p}) {
+			if found := firstValue(text, p.Name); found != p.Value {
 				t.Fatalf("%q: looking for %q found %q", text, p.Name, found)
 			}
 		}

@@ -154,9 +154,10 @@ func (w *pageWriter) decide() error {
 }
 
 func (w *pageWriter) choose(start []byte) {
-	if w.m.start(); w.m.mayHaveTools(w.c) {
+	w.m.start()
+	if inspected := w.m.config.Inspector.allows(w.c); inspected || w.m.mayHaveTools(w.c) {
 		htmx := len(w.c.Request().Header["Hx-Request"]) > 0
-		if sniffed, ok := w.isPage(start, htmx); ok && w.markup.begin(w.m, w.c, start) {
+		if sniffed, ok := w.isPage(start, htmx); ok && w.markup.begin(w.m, w.c, start, inspected) {
 			if sniffed != "" {
 				w.Header().Set(echo.HeaderContentType, sniffed) // an insertion must not change what net/http would have said
 			}

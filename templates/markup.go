@@ -97,8 +97,11 @@ var markups = sync.Pool{New: func() any { return new(markup) }}
 // write sends what build makes to w in one piece.
 func write(w io.Writer, build func(out *markup) error) error {
 	out := markups.Get().(*markup)
-	defer markups.Put(out)
-	*out = (*out)[:0]
+	defer func() {
+		if *out = (*out)[:0]; cap(*out) <= 64<<10 {
+			markups.Put(out)
+		}
+	}()
 	if err := build(out); err != nil {
 		return err
 	}

@@ -67,7 +67,7 @@ func (d *Decoder) array(n *Node, v reflect.Value) {
 		if list.IsValid() && (n.MaxItems < 0 || count < n.MaxItems) {
 			if list.Kind() == reflect.Slice {
 				if count == list.Cap() {
-					list.Grow(min(d.more(v, count, left), limit-count))
+					list.Grow(d.more(n, v, count, left))
 				}
 				list.SetLen(count + 1)
 			}
@@ -97,11 +97,15 @@ func (d *Decoder) array(n *Node, v reflect.Value) {
 
 // more guesses how many items are to come in a list that began with so much input left. A list
 // of the input struct tends to be most of the input; to guess so for every list would be quadratic.
-func (d *Decoder) more(list reflect.Value, count, left int) int {
+func (d *Decoder) more(n *Node, list reflect.Value, count, left int) int {
 	if d.depth > 2 || list.Kind() != reflect.Slice {
 		return 1 + count
 	}
-	return 2 + d.left()*count/(left-d.left())*9/8
+	guess := min(2+d.left()*count/(left-d.left())*9/8, 32*count)
+	if n.MaxItems >= 0 {
+		return min(guess, n.MaxItems-count)
+	}
+	return guess
 }
 
 func (d *Decoder) uniqueItem(n *Node, t token, v reflect.Value, index int, firstAt map[string]int) map[string]int {

@@ -184,17 +184,22 @@ func FuzzPattern(f *testing.F) {
 
 func TestListsGetNoMoreRoomThanTheInputSuggests(t *testing.T) {
 	type input struct {
+		Few  []int   `json:"few" jsonschema:"maxItems=10"`
+		Some []int   `json:"some"`
 		Rows [][]int `json:"rows"`
 	}
 	p, err := Reflect(reflect.TypeFor[input](), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	text := []byte(`{"rows":[` + strings.Repeat("[1,2,3,4,5,6],", 999) + "[]]}")
+	text := []byte(`{"few":[1,2,3,4,5],"some":[1,2,3,4,5],"rows":[` + strings.Repeat("[1,2,3,4,5,6],", 999) + "[]]}")
 	var typed input
 	var untyped any
 	if problems := append(new(Decoder).Decode(p, &Input{JSON: text}, &typed), new(Decoder).Decode(p, &Input{JSON: text}, &untyped)...); problems != nil {
 		t.Fatal(problems)
+	}
+	if cap(typed.Few) > 16 || cap(typed.Some) > 200 {
+		t.Errorf("lists of five have room for %d and %d", cap(typed.Few), cap(typed.Some))
 	}
 	rows := untyped.(map[string]any)["rows"].([]any)
 	if len(typed.Rows) != 1000 || cap(typed.Rows) > 1500 || cap(typed.Rows[0]) > 16 || cap(rows[0].([]any)) > 16 {

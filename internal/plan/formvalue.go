@@ -15,7 +15,7 @@ func (f *former) convert(field *Field, s string) token {
 		return token{kindProblem, "is not valid UTF-8"}
 	}
 	trimmed := s
-	if s != "" && (s[0]-'!' > '~'-'!' || s[len(s)-1]-'!' > '~'-'!') {
+	if s != "" && (!isVisibleASCII(s[0]) || !isVisibleASCII(s[len(s)-1])) {
 		trimmed = strings.TrimSpace(s)
 	}
 	if field.Types&String != 0 {
@@ -64,6 +64,8 @@ func ParseBool(s string) (value, ok bool) {
 	}
 	return false, false
 }
+
+func isVisibleASCII(c byte) bool { return c > ' ' && c <= '~' }
 
 func isPlainInteger(s string) bool {
 	for i := range len(s) {

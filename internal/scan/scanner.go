@@ -185,7 +185,7 @@ func (s *Scanner) openTag(buf []byte) bool {
 func skipPlainAttributes(buf []byte, i int) int {
 	for i+1 < len(buf) && buf[i] == ' ' && classes[buf[i+1]] == 0 {
 		end := skipUntil(buf, i+2, endsAttribute)
-		for end < len(buf) && buf[end] == '-' && buf[end-1]|0x20 != 'x' {
+		for end < len(buf) && buf[end] == '-' && lower(buf[end-1]) != 'x' { // closeTag looks at what may be hx-
 			end = skipUntil(buf, end+1, endsAttribute)
 		}
 		if end+1 >= len(buf) || buf[end] != '=' || buf[end+1] != '"' {

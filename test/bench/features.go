@@ -80,7 +80,7 @@ func features() {
 		return []contender{{"in memory", call(nil)}, {"Redis on a local socket", call(redisstore.New(client))}, {"one Redis PING", func() { check(client.Ping(context.Background()).Err()) }}}
 	})
 	race("Start-up and first page", func() []contender {
-		start := func(n int) func() { return func() { exchange(manyTools(n), "GET", "/", "", `"page":["`) } }
+		start := func(n int) func() { return func() { exchange(manyTools(n), "GET", "/", "", "tool_49") } }
 		return []contender{{"100 tools", start(100)}, {"1,000 tools", start(1000)}}
 	})
 }

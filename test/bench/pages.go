@@ -150,7 +150,7 @@ func serving() {
 		return []contender{
 			{"echo-webmcp, 1,000 declared, whole descriptors", exchange(manyTools(1000), "GET", "/", "", "tool_49", "Sec-Fetch-Dest", "")},
 			{"echo-webmcp, 50 declared, whole descriptors", exchange(manyTools(50), "GET", "/", "", "tool_49", "Sec-Fetch-Dest", "")},
-			{"echo-webmcp, 1,000 declared, ids", exchange(manyTools(1000), "GET", "/", "", `"page":["`)},
+			{"echo-webmcp, 1,000 declared, ids", exchange(manyTools(1000), "GET", "/", "", `"tool_49","id"`)},
 			{"marshalling cached schemas", exchange(marshalledManifest(), "GET", "/", "", "properties")},
 		}
 	})

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/cdproto/page"
@@ -171,39 +170,4 @@ func TestInspector(t *testing.T) {
 			equal(t, "orders", s.rows(t, `SELECT cents FROM orders`), "3100")
 		})
 	}
-}
-
-func TestDescriptorsAreFetchedOnceAndSurviveADeploy(t *testing.T) {
-	version := func(title string) *echo.Echo {
-		e, _, _ := noteApp(webmcp.Config{}, webmcp.Tool{Title: title, When: func(echo.Context) bool { return true }}, html(`<p id=r data-webmcp-region>`))
-		return e
-	}
-	var lookups atomic.Int32
-	var pages atomic.Pointer[echo.Echo]
-	old := version("Old")
-	pages.Store(old)
-	s := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.URL.Path, ".json") {
-			lookups.Add(1)
-			old.ServeHTTP(w, r)
-		} else {
-			pages.Load().ServeHTTP(w, r)
-		}
-	}))
-	person := plain.Tab(t)
-	person.Open(s.URL)
-	equal(t, "look-ups without WebMCP", lookups.Load(), 0)
-
-	tab := agent.Tab(t)
-	for _, query := range []string{"/?first", "/?second"} {
-		tab.Open(s.URL+query, "note")
-		call(t, tab, "note", `{"text":"a"}`, "ok")
-	}
-	equal(t, "look-ups for two pages", lookups.Load(), 1)
-
-	pages.Store(version("New"))
-	tab.Open(s.URL+"/?third", "note")
-	call(t, tab, "note", `{"text":"b"}`, "ok")
-	waitStatus(t, tab, "New, done")
-	equal(t, "look-ups after the deploy", lookups.Load(), 2)
 }

@@ -27,7 +27,7 @@ export const calls = new EventTarget();
  */
 export async function execute(name, given, signal) {
   const tool = tools.get(name);
-  if (!tool || isLeaving()) return notNow();
+  if (!tool?.path || isLeaving()) return notNow();
   const input = /** @type {Input} */ (given ?? {});
   const refusal = unsendable(tool, input);
   if (refusal) return refusal;

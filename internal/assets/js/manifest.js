@@ -18,9 +18,7 @@ const alreadyRead = new WeakSet();
 /** @type {Map<string, Manifest>} Page manifests by address, for when htmx goes back to one. */
 const visited = new Map();
 
-const GROUPS = /** @type {const} */ (["page", "offered", "forms"]);
-
-/** @type {Record<string, Tool | undefined>} The descriptors that the first page's ids stand for. */
+/** @type {Record<string, Tool | undefined>} The descriptors that have been looked up, by id. */
 export const described = {};
 
 export const here = () => location.pathname + location.search;
@@ -52,15 +50,6 @@ function authentic(text) {
   }
 }
 
-/** @param {Element} element */
-const manifestOf = (element) => authentic(element.getAttribute("data-webmcp") || element.textContent);
-
-/** The ids in the document's manifests, in the server's order. */
-export function idsOnPage() {
-  const entries = [...document.querySelectorAll("[data-webmcp]")].map(manifestOf).flatMap((m) => GROUPS.flatMap((g) => m?.[g]));
-  return [...new Set(entries.filter((entry) => typeof entry === "string"))].sort();
-}
-
 /**
  * Adopts the manifests in a document that have not been read yet.
  * @param {Document} root
@@ -70,7 +59,7 @@ export function readManifests(root, whole) {
   let found = false;
   if (whole) adopt({ page: [] }, true);
   for (const element of root.querySelectorAll("[data-webmcp]")) {
-    const manifest = !alreadyRead.has(element) && manifestOf(element);
+    const manifest = !alreadyRead.has(element) && authentic(element.getAttribute("data-webmcp") || element.textContent);
     if (!manifest) continue;
     alreadyRead.add(element);
     found = true;
@@ -120,16 +109,14 @@ export function adopt(manifest, isPage) {
     Object.assign(settings, manifest); // a page whose only tools are its forms
   }
   settings.csrf = manifest.csrf ?? settings.csrf;
-  for (const group of GROUPS) {
-    for (const entry of manifest[group] ?? []) {
-      const tool = typeof entry === "string" ? described[entry] : entry;
-      if (!tool) continue;
+  for (const group of /** @type {const} */ (["page", "offered", "forms"])) {
+    for (const tool of manifest[group] ?? []) {
       const kept = tools.get(tool.name)?.group;
       const outranked =
         group === "page"
           ? kept === "offered" || settings.hidden?.includes(tool.name)
           : group === "forms" && kept && kept !== group;
-      if (!outranked) tools.set(tool.name, { ...tool, group, key: manifest.key });
+      if (!outranked) tools.set(tool.name, { ...tool, ...described[tool.id ?? ""], group, key: manifest.key });
     }
   }
 }

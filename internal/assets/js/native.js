@@ -14,7 +14,7 @@ const running = new Map();
 export async function answerForm(event) {
   const form = /** @type {HTMLFormElement} */ (event.target);
   const tool = tools.get(`${form.getAttribute("toolname")}`);
-  const elements = tool ? elementsOf(tool) : [];
+  const elements = tool?.path ? elementsOf(tool) : [];
   const fields = new FormData(form, event.submitter);
   // A call from before the runtime started may have met a form that is not exact. Under review, the person has seen it.
   const usable = tool && elements.includes(form) && (tool.review || !inexact(tool, elements));

@@ -1,9 +1,8 @@
 // Asks the server which tools the page has now.
 
-import { adopt, described, epoch, here, idsOnPage, readManifests, settings, tools } from "./manifest.js";
+import { adopt, epoch, here, readManifests, settings, tools } from "./manifest.js";
 import { sync } from "./registry.js";
 import { replyOf, request } from "./request.js";
-import { objectIn } from "./targets.js";
 
 /** @import { Page } from "./types.js" */
 
@@ -30,16 +29,6 @@ export async function probe() {
 export async function fetchPage(url) {
   const xhr = await request(url, { "WebMCP-Call": "page", "Cache-Control": "no-cache" });
   if (xhr.status === 200 && xhr.response) return { document: xhr.response, url: xhr.responseURL };
-}
-
-/** Looks up the descriptors that the page has only ids for, and reports whether they are all known. */
-export async function describe() {
-  const ids = idsOnPage();
-  if (ids.length) {
-    const xhr = await request(new URL(`${ids.join("-")}.json`, import.meta.url).href, {}, { text: true });
-    Object.assign(described, objectIn(xhr.response));
-  }
-  return ids.every((id) => described[id]);
 }
 
 /** Takes the tools from a fresh copy of the page. */

@@ -1,6 +1,7 @@
 // Keeps what the browser lists equal to what the page offers.
 
 import { controlsIn, heldValues, isDirty } from "./controls.js";
+import { describeTools } from "./descriptors.js";
 import { withCalls } from "./later.js";
 import { tools } from "./manifest.js";
 import { outputSchema } from "./results.js";
@@ -85,8 +86,13 @@ function whyTakenOver(tool, elements) {
   return inexact(tool, elements) ?? (named && !registered.has(tool.name) ? "" : "its form is not declared");
 }
 
-/** Registers the differences, and resolves when the browser lists them. */
+/**
+ * Registers the differences, and resolves when the browser lists them.
+ * @returns {Promise<unknown>}
+ */
 export function sync() {
+  const describing = describeTools();
+  if (describing) return describing.then(sync);
   /** @type {Map<string, Tool>} */
   const wanted = new Map();
   const natives = new Set();

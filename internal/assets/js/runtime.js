@@ -5,7 +5,7 @@ import { watchHtmx } from "./htmx.js";
 import { CARRIED } from "./later.js";
 import { here, movedTo, readManifests, settings, tools, trustTimings } from "./manifest.js";
 import { answerForm, watchNativeForms } from "./native.js";
-import { describe, probe, reread } from "./probe.js";
+import { probe, reread } from "./probe.js";
 import { modes, setLeaving, sync } from "./registry.js";
 
 /** @param {Event[]} inputs What was typed before now; the loader goes on adding to it. */
@@ -14,12 +14,13 @@ export async function start(inputs) {
     await new Promise((parsed) => document.addEventListener("readystatechange", parsed, { once: true }));
   }
   const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  trustTimings([navigation, ...performance.getEntriesByType("resource")]);
+  const resources = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource"));
+  trustTimings([navigation, ...resources]);
+  // htmx may have signed the visitor out, or moved on, before anything listened.
+  const missed = window.htmx && resources.some((entry) => /^(fetch|xml)/.test(entry.initiatorType));
   // Without the response's key, as behind a proxy that drops Server-Timing, only a fresh copy can be believed.
-  // Such a copy also has whole descriptors, for when a deploy has changed those that the page names.
-  const known = await describe();
-  if (!readManifests(document) || !known) await reread();
-  else if (navigation?.type === "back_forward") await probe();
+  if (!readManifests(document)) await reread();
+  else if (missed || navigation?.type === "back_forward") await probe();
   if (!document.modelContext && settings.polyfill) await import(settings.polyfill).catch(console.warn);
 
   watchTyping(sync);
@@ -56,7 +57,7 @@ function watchPage() {
   new PerformanceObserver((list) => {
     trustTimings(list.getEntries());
     follow();
-  }).observe({ type: "resource", buffered: true });
+  }).observe({ type: "resource" });
   // The visitor may have signed out since this page was last shown.
   addEventListener("popstate", () => {
     follow();

@@ -13,8 +13,10 @@
  */
 
 /**
+ * A manifest may give just the name and an id. Such a tool has no path until sync has looked the rest up.
  * @typedef {object} Tool
  * @property {string} name
+ * @property {string} [id]
  * @property {string} [title]
  * @property {string} description
  * @property {Schema} inputSchema
@@ -38,9 +40,9 @@
 /**
  * @typedef {object} Manifest
  * @property {string} [key]
- * @property {(Tool | string)[]} [page]
- * @property {(Tool | string)[]} [offered]
- * @property {(Tool | string)[]} [forms]
+ * @property {Tool[]} [page]
+ * @property {Tool[]} [offered]
+ * @property {Tool[]} [forms]
  * @property {string[]} [hidden]
  * @property {string[]} [gone]
  * @property {boolean} [posted]
