@@ -56,7 +56,7 @@ func features() {
 		})
 	}
 	for _, n := range []int{1, 10} {
-		race(fmt.Sprintf("templates.Form: a page with %d of 5 fields", n), func() []contender {
+		raceWithTemplates(fmt.Sprintf("templates.Form: a page with %d of 5 fields", n), func() []contender {
 			e, mcp := newApp()
 			webmcp.Handle(mcp, e, "POST /signup", webmcp.Tool{Name: "signup", Description: "Join."}, doNothing[signup], nil)
 			e.GET("/", func(c echo.Context) error {
@@ -66,7 +66,7 @@ func features() {
 				}
 				return nil
 			})
-			return []contender{{"templates.Form", exchange(e, "GET", "/", "", `type="email"`)}}
+			return []contender{{"echo-webmcp", exchange(e, "GET", "/", "", `type="email"`)}}
 		})
 	}
 	race("A write's store: call id, rate limit, result", func() []contender {

@@ -66,8 +66,6 @@ func exchange(h http.Handler, method, target, payload, want string, headers ...s
 }
 
 const (
-	withTemplates = "echo-webmcp in an app that imports templates"
-
 	contentType = "Content-Type"
 	asJSON      = "application/json"
 	asForm      = "application/x-www-form-urlencoded"

@@ -13,7 +13,6 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/echo-webmcp/echo-webmcp/internal/view"
@@ -24,10 +23,6 @@ type contender struct {
 	name string
 	run  func()
 }
-
-// Importing the shop has imported the templates package, which every request of the process then pays for.
-// So a contender counts as an app that imports it only if its name says so.
-func (c contender) enter() { view.Wanted.Store(strings.Contains(c.name, "templates")) }
 
 var (
 	rounds  = flag.Int("rounds", 9, "turns for each contender")
@@ -53,14 +48,24 @@ func main() {
 	features()
 	refusals()
 	inBrowser()
+	sizes()
 }
 
-// race times the contenders that build returns. The first is the library.
-func race(title string, build func() []contender) {
+// withTemplates names a contender that pays for the templates package in a race that is without it.
+const withTemplates = "echo-webmcp in an app that imports templates"
+
+// race times the contenders that build returns, the first of which is the library. Importing
+// the shop has imported templates, which every request pays for, so that is switched off.
+func race(title string, build func() []contender) { timeAll(title, false, build) }
+
+func raceWithTemplates(title string, build func() []contender) { timeAll(title, true, build) }
+
+func timeAll(title string, templates bool, build func() []contender) {
+	enter := func(c contender) { view.Wanted.Store(templates || c.name == withTemplates) }
 	if !wanted.MatchString(title) {
 		return
 	}
-	view.Wanted.Store(true)
+	view.Wanted.Store(templates)
 	contenders := build()
 	if *profile != "" {
 		contenders = contenders[*row : *row+1]
@@ -68,7 +73,7 @@ func race(title string, build func() []contender) {
 	times, allocations := make([][]float64, len(contenders)), make([]float64, len(contenders))
 	counts := make([]int, len(contenders))
 	for i, c := range contenders {
-		c.enter()
+		enter(c)
 		for start := time.Now(); time.Since(start) < *turn; counts[i]++ {
 			c.run()
 		}
@@ -78,7 +83,7 @@ func race(title string, build func() []contender) {
 			i := (round + place) % len(contenders) // nobody always goes first
 			c := contenders[i]
 			var before, after runtime.MemStats
-			c.enter()
+			enter(c)
 			runtime.GC()
 			c.run() // refills the pools
 			runtime.ReadMemStats(&before)

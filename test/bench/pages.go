@@ -94,12 +94,13 @@ func rewriting() {
 	for _, kb := range []int{100, 1000} {
 		race(fmt.Sprintf("Rewrite a table of %d KB with a form in each row", kb), func() []contender { return lexers(rowsPage(kb * 1000)) })
 	}
-	race("Rewrite a page of 100 KB with no form left to find", func() []contender {
-		page, bare := realPage(100_000, toolForm, ""), echo.New()
-		bare.GET("/", inPieces(page))
-		run := exchange(pageApp(page), "GET", "/", "", "toolname")
-		return []contender{{"echo-webmcp", run}, {"copying it, through Echo", exchange(bare, "GET", "/", "", "form")}, {withTemplates, run}}
-	})
+	for _, kb := range []int{100, 1000} {
+		race(fmt.Sprintf("Rewrite a page of %d KB with no form left to find", kb), func() []contender {
+			page, bare := realPage(kb*1000, toolForm, ""), echo.New()
+			bare.GET("/", inPieces(page))
+			return []contender{{"echo-webmcp", exchange(pageApp(page), "GET", "/", "", "toolname")}, {"copying it, through Echo", exchange(bare, "GET", "/", "", "form")}}
+		})
+	}
 }
 
 // manyTools declares n tools; the first 50 are on "/", for visitors who are signed in.
@@ -159,7 +160,7 @@ func serving() {
 		runs := []func(){exchange(e, "GET", "/", "", "toolname"), exchange(e, "GET", "/", "", "toolname")}
 		return []contender{{"two goroutines", func() { together(200, runs...) }}, {"one goroutine", func() { together(400, runs[0]) }}}
 	})
-	race("The shop's home page over loopback, 40 requests", homePage)
+	raceWithTemplates("The shop's home page over loopback, 40 requests", homePage)
 }
 
 func together(times int, runs ...func()) {
@@ -196,7 +197,7 @@ func homePage() []contender {
 		return func() { together(20, get, get) }
 	}
 	return []contender{
-		{"templates, with tools, gzip", load(webmcp.AllTools, "gzip")}, {"templates, tools off, gzip", load(webmcp.NoTools, "gzip")},
-		{"templates, with tools, uncompressed", load(webmcp.AllTools, "identity")}, {"templates, tools off, uncompressed", load(webmcp.NoTools, "identity")},
+		{"with tools, gzip", load(webmcp.AllTools, "gzip")}, {"tools off, gzip", load(webmcp.NoTools, "gzip")},
+		{"with tools, uncompressed", load(webmcp.AllTools, "identity")}, {"tools off, uncompressed", load(webmcp.NoTools, "identity")},
 	}
 }
