@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/echo-webmcp/echo-webmcp/internal/plan"
+	"github.com/echo-webmcp/echo-webmcp/internal/wire"
 )
 
 // A Record is the audit record of one call.
@@ -35,6 +36,13 @@ type Record struct {
 	Values map[string]any
 }
 
+// notes are what the gate adds to a [Record].
+type notes struct {
+	decision, confirmation string
+	fields                 []string
+	values                 map[string]any
+}
+
 // A person's read is a page view, which would drown the rest.
 func auditLevel(t *tool, agent bool) slog.Level {
 	if !agent && t.hints.ReadOnly {
@@ -47,11 +55,17 @@ func (m *MCP) auditing(c echo.Context, t *tool, agent bool) bool {
 	return m.config.Audit != nil || m.log.Enabled(c.Request().Context(), auditLevel(t, agent))
 }
 
-func (m *MCP) audit(c echo.Context, t *tool, p *progress, agent bool, page string, started time.Time) {
-	r, result := p.record, &p.reply.Result
-	r.Tool, r.Agent, r.ReadOnly, r.Duration = t.Name, agent, t.hints.ReadOnly, time.Since(started)
-	r.Page = plan.Clip(pathOf(page), 200)
-	r.RequestID = plan.Clip(cmp.Or(c.Response().Header().Get(echo.HeaderXRequestID), c.Request().Header.Get(echo.HeaderXRequestID), r.RequestID), 64)
+// audit records a request. A person's has no claims.
+func (m *MCP) audit(c echo.Context, t *tool, p *progress, claims *wire.Call, started time.Time) {
+	agent, result := claims != nil, &p.reply.Result
+	if !agent {
+		claims = &wire.Call{Page: c.Request().Referer()}
+	}
+	r := Record{
+		Tool: t.Name, Agent: agent, ReadOnly: t.hints.ReadOnly, Page: plan.Clip(pathOf(claims.Page), 200), Duration: time.Since(started),
+		Decision: p.notes.decision, Confirmation: p.notes.confirmation, Fields: p.notes.fields, Values: p.notes.values,
+		RequestID: plan.Clip(cmp.Or(c.Response().Header().Get(echo.HeaderXRequestID), c.Request().Header.Get(echo.HeaderXRequestID), claims.ID), 64),
+	}
 	if r.Outcome = cmp.Or(string(result.Code), string(result.Status)); p.reply.Follow {
 		r.Outcome = "redirected"
 	}

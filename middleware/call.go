@@ -67,7 +67,7 @@ type progress struct {
 	reply    wire.Reply
 	claim    string // the store key of the call id, if this request holds it
 	visitor  string // as presented, which is empty on a first call
-	record   Record
+	notes    notes
 }
 
 func callOf(c echo.Context) *call {
@@ -128,8 +128,7 @@ func (m *MCP) serveCall(c echo.Context, r *route, next echo.HandlerFunc) error {
 	m.settle(c, k, p)
 	// A first request for approval is not yet the call.
 	if k.audited && (p.reply.Confirm == nil || k.claims.Client == "" || k.claims.Approval != "") {
-		p.record.RequestID = k.claims.ID
-		m.audit(c, t, p, true, k.claims.Page, started)
+		m.audit(c, t, p, k.claims, started)
 	}
 	return m.reply(c, res, k, &p.reply)
 }

@@ -31,26 +31,26 @@ func (g *passage) confirm(visitor string, claims *wire.Call) error {
 	}
 	key := func(token string) string { return "approval:" + digest(token, visitor, t.Name, string(input), summary) }
 
-	g.record.Confirmation = "asked"
+	g.notes.confirmation = "asked"
 	if claims.Approval != "" {
 		valid, err := store.Take(ctx, key(claims.Approval))
 		switch {
 		case claims.Declined != "":
-			g.record.Confirmation = "declined"
+			g.notes.confirmation = "declined"
 			return toolkit.Fail(toolkit.Declined, "")
 		case err != nil:
 			return g.storeDown(err)
 		case valid && t.Challenge != nil:
 			if err := t.Challenge.Check(g.c, claims.Answer); err != nil {
-				g.record.Confirmation = "challenge failed"
+				g.notes.confirmation = "challenge failed"
 				return forbidden(err, "The person's answer was not accepted, so nothing was done.")
 			}
 			fallthrough
 		case valid:
-			g.record.Confirmation = "approved in the page"
+			g.notes.confirmation = "approved in the page"
 			return nil
 		}
-		g.record.Confirmation = "approval not valid"
+		g.notes.confirmation = "approval not valid"
 	}
 	ask := &wire.Confirm{Token: rand.Text(), Summary: summary}
 	if t.Challenge != nil {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/andybalholm/cascadia"
+	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
 
 	"github.com/echo-webmcp/echo-webmcp/internal/outcome"
@@ -37,8 +38,9 @@ type tool struct {
 	annotations  *rewrite.Annotations
 
 	// For Handle.
-	do   func(c echo.Context, input any) (any, error)
-	show func(c echo.Context, output any) error
+	encoding json.Options
+	do       func(c echo.Context, input any) (any, error)
+	show     func(c echo.Context, output any) error
 
 	// For Expose.
 	rules      *outcome.Rules

@@ -2,6 +2,7 @@ package webmcp_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -254,5 +255,16 @@ func TestAReplyIsOneWriteToEcho(t *testing.T) {
 		w := a.send("POST /add", `{"sku":"a"}`, append(headers, "Content-Type", asJSON)...)
 		equal(t, "After hooks", hooks, 1)
 		equal(t, "size", size, w.Body.Len())
+	}
+}
+
+func TestDataKeepsJSONNumbers(t *testing.T) {
+	type named struct{ N []*json.Number }
+	n := json.Number("1.10")
+	a := newApp(webmcp.Config{})
+	webmcp.Handle(a.mcp, a, "GET /a", webmcp.Tool{Name: "a", Description: "d"}, func(echo.Context, none) (named, error) { return named{[]*json.Number{&n}}, nil }, nil)
+	webmcp.Handle(a.mcp, a, "GET /b", webmcp.Tool{Name: "b", Description: "d"}, func(echo.Context, none) (map[string]any, error) { return map[string]any{"N": []any{n}}, nil }, nil)
+	for _, name := range []string{"a", "b"} {
+		equal(t, name, string(a.call(name, "GET /"+name, "").Result.Data), `{"N":[1.10]}`)
 	}
 }

@@ -58,6 +58,9 @@ func (m *MCP) handle(t *tool, router Router, route string, middleware []echo.Mid
 	if input.Unenforced != nil {
 		return nil, fmt.Errorf("nothing would enforce the validate rules %q; remove them and check that in the handler", input.Unenforced)
 	}
+	if t.encoding = plainOptions; t.output.MayHoldNumberType() {
+		t.encoding = dataOptions
+	}
 	m.lastRoute = nil
 	added := router.Add(method, path, func(echo.Context) error { return echo.ErrNotFound }, middleware...)
 	if t.route = m.lastRoute; t.route == nil {

@@ -61,7 +61,7 @@ func (g *passage) claimID(k *call) error {
 		if json.Unmarshal(earlier, &first) != nil || first.Visitor != g.visitor {
 			first.Reply = wire.Reply{Result: lostAnswer(), Ran: true}
 		}
-		g.reply, g.decided, g.record.Decision = first.Reply, true, "repeat"
+		g.reply, g.decided, g.notes.decision = first.Reply, true, "repeat"
 		return nil
 	}
 }

@@ -50,7 +50,7 @@ func (m *MCP) admitPerson(c echo.Context, t *tool) error {
 	defer g.release()
 	if g.audited = m.auditing(c, t, false); g.audited {
 		g.reply.Result = t.interrupted() // stands if the handler panics
-		defer m.audit(c, t, &g.progress, false, c.Request().Referer(), time.Now())
+		defer m.audit(c, t, &g.progress, nil, time.Now())
 	}
 	err := g.checkOrigin()
 	if err == nil {

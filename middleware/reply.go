@@ -13,7 +13,7 @@ import (
 	"github.com/echo-webmcp/echo-webmcp/toolkit"
 )
 
-var replyOptions = json.JoinOptions(dataOptions, jsontext.EscapeForHTML(true))
+var replyOptions = json.JoinOptions(plainOptions, jsontext.EscapeForHTML(true))
 
 // reply answers a marked request: the runtime with a [wire.Reply] ahead of the
 // app's HTML, and any other caller with the bare result.
@@ -66,7 +66,7 @@ func sendResult(res *echo.Response, r *toolkit.Result) error {
 		// The data is already JSON, and most results are nothing else.
 		return send(res, http.StatusOK, okOpen, r.Data, okClose)
 	}
-	body, err := json.Marshal(*r, dataOptions)
+	body, err := json.Marshal(r, plainOptions)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func (g *passage) validate(k *call) (err error) {
 	}
 	g.input = t.newInput()
 	if g.audited {
-		g.Given = &g.record.Fields
+		g.Given = &g.notes.fields
 	}
 	problems := g.decoder.Decode(g.contract, &g.Input, g.input)
 	if g.Given = nil; problems != nil {
@@ -48,10 +48,10 @@ func (g *passage) validate(k *call) (err error) {
 	}
 	for _, name := range t.LogValues {
 		if value, given := g.values()[name]; given {
-			if g.record.Values == nil {
-				g.record.Values = map[string]any{}
+			if g.notes.values == nil {
+				g.notes.values = map[string]any{}
 			}
-			g.record.Values[name] = value
+			g.notes.values[name] = value
 		}
 	}
 	return nil

@@ -19,16 +19,19 @@ import (
 	"github.com/echo-webmcp/echo-webmcp/toolkit"
 )
 
-// dataOptions write what encoding/json would, but with empty lists where the schema promises a list.
-var dataOptions = json.JoinOptions(
-	jsonv1.DefaultOptionsV1(), json.FormatNilSliceAsNull(false), json.FormatNilMapAsNull(false), jsontext.EscapeForHTML(false),
-	json.WithMarshalers(json.MarshalToFunc(func(e *jsontext.Encoder, n stdjson.Number) error {
+var (
+	// plainOptions write what encoding/json would, but with empty lists where the schema promises a list.
+	plainOptions = json.JoinOptions(
+		jsonv1.DefaultOptionsV1(), json.FormatNilSliceAsNull(false), json.FormatNilMapAsNull(false), jsontext.EscapeForHTML(false),
+	)
+	// dataOptions also know encoding/json's Number, for which every value is looked at.
+	dataOptions = json.JoinOptions(plainOptions, json.WithMarshalers(json.MarshalToFunc(func(e *jsontext.Encoder, n stdjson.Number) error {
 		return e.WriteValue(jsontext.Value(cmp.Or(n, "0")))
-	})),
+	})))
 )
 
 func (m *MCP) success(t *tool, output any) toolkit.Result {
-	data, err := json.Marshal(output, dataOptions)
+	data, err := json.Marshal(output, t.encoding)
 	if err == nil {
 		return toolkit.Result{Status: toolkit.OK, Data: data}
 	}

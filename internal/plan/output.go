@@ -11,6 +11,12 @@ import (
 // meanings only, because a result is not validated and its lists may be cut.
 func Output(t reflect.Type) *Node { return output(t, nil) }
 
+// MayHoldNumberType reports whether an output can have a json.Number in it.
+func (n *Node) MayHoldNumberType() (may bool) {
+	n.Walk("", func(_ string, n *Node) { may = may || n.Types == Any || n.goType == numberType })
+	return may
+}
+
 func output(t reflect.Type, within []reflect.Type) *Node {
 	n := newNode(Any)
 	if slices.Contains(within, t) {
@@ -28,7 +34,7 @@ func output(t reflect.Type, within []reflect.Type) *Node {
 			n.Types = typesByName[own.JSONSchema().Type]
 		}
 	case t == numberType, kind == reflect.Float32 && !implements[encoding.TextMarshaler](t), kind == reflect.Float64 && !implements[encoding.TextMarshaler](t):
-		n.Types = Number
+		n.Types, n.goType = Number, t
 	case implements[encoding.TextMarshaler](t), kind == reflect.String, kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		n.Types = String
 	case kind == reflect.Bool:
