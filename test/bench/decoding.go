@@ -49,7 +49,10 @@ type receipt struct {
 	Status string `json:"state"`
 }
 
-const signupJSON = `{"name":"Test Customer","email":"customer@example.com","age":34,"plan":"pro","news":true}`
+const (
+	signupJSON = `{"name":"Test Customer","email":"customer@example.com","age":34,"plan":"pro","news":true}`
+	signupForm = "name=Test+Customer&email=customer%40example.com&age=34&plan=pro&news=true"
+)
 
 func orderJSON(n int) string {
 	items := make([]string, n)
@@ -122,7 +125,7 @@ func decoding() {
 	race("Decode JSON: 5 fields with an email", decoders[signup](asJSON, signupJSON))
 	race("Decode JSON: 100 line items", decoders[order](asJSON, orderJSON(100)))
 	race("Decode JSON: 1,000 line items", decoders[order](asJSON, orderJSON(1000)))
-	race("Decode a form: 5 fields", decoders[signup](asForm, "name=Test+Customer&email=customer%40example.com&age=34&plan=pro&news=true"))
+	race("Decode a form: 5 fields", decoders[signup](asForm, signupForm))
 	race("Decode a form: 201 fields", decoders[bulk](asForm, bulkForm(100)))
 	race("Decode a form: 2,001 fields", decoders[bulk](asForm, bulkForm(1000)))
 }

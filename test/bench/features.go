@@ -12,19 +12,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	webmcp "github.com/echo-webmcp/echo-webmcp/middleware"
 	"github.com/echo-webmcp/echo-webmcp/middleware/redisstore"
-	"github.com/echo-webmcp/echo-webmcp/templates"
 	"github.com/echo-webmcp/echo-webmcp/test/redistest"
 	"github.com/echo-webmcp/echo-webmcp/toolkit"
 )
 
-// runtimeCall sends a call as the browser runtime does, each with a new id.
-func runtimeCall(e *echo.Echo, method, tool, input, want string) func() {
-	path, payload := "/", "_webmcp="+url.QueryEscape(input)
+// runtimeCall sends a call as the browser runtime does, each with a new id, beside any fields of the page's own.
+func runtimeCall(e *echo.Echo, method, tool, input, want string, own ...string) func() {
+	path, payload := "/", strings.Join(append(own, "_webmcp="+url.QueryEscape(input)), "&")
 	if method == http.MethodGet {
 		path, payload = path+"?"+payload, ""
 	}
@@ -60,9 +58,8 @@ func features() {
 			e, mcp := newApp()
 			webmcp.Handle(mcp, e, "POST /signup", webmcp.Tool{Name: "signup", Description: "Join."}, doNothing[signup], nil)
 			e.GET("/", func(c echo.Context) error {
-				c.Response().Header().Set(contentType, "text/html")
 				for range n {
-					check(templates.Form("signup").Render(templ.WithChildren(c.Request().Context(), templates.Fields()), c.Response()))
+					check(showForm("signup")(c))
 				}
 				return nil
 			})

@@ -46,6 +46,7 @@ func main() {
 	rewriting()
 	serving()
 	features()
+	growth()
 	refusals()
 	inBrowser()
 	sizes()
@@ -70,7 +71,8 @@ func timeAll(title string, templates bool, build func() []contender) {
 	if *profile != "" {
 		contenders = contenders[*row : *row+1]
 	}
-	times, allocations := make([][]float64, len(contenders)), make([]float64, len(contenders))
+	times := make([][]float64, len(contenders))
+	allocations, bytes := make([]float64, len(contenders)), make([]float64, len(contenders))
 	counts := make([]int, len(contenders))
 	for i, c := range contenders {
 		enter(c)
@@ -94,6 +96,7 @@ func timeAll(title string, templates bool, build func() []contender) {
 			times[i] = append(times[i], float64(time.Since(start))/float64(counts[i]))
 			runtime.ReadMemStats(&after)
 			allocations[i] = float64(after.Mallocs-before.Mallocs) / float64(counts[i])
+			bytes[i] = float64(after.TotalAlloc-before.TotalAlloc) / float64(counts[i])
 		}
 	}
 	fmt.Printf("\n%s\n", title)
@@ -102,7 +105,7 @@ func timeAll(title string, templates bool, build func() []contender) {
 		for round := range ratios {
 			ratios[round] = times[i][round] / times[0][round]
 		}
-		fmt.Printf("  %-48s %12s %9.0f allocs %8.2fx\n", c.name, duration(median(times[i])), allocations[i], median(ratios))
+		fmt.Printf("  %-48s %12s %9.0f allocs %10.0f B %8.2fx\n", c.name, duration(median(times[i])), allocations[i], bytes[i], median(ratios))
 	}
 }
 
