@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/andybalholm/cascadia"
 	"github.com/go-json-experiment/json"
@@ -31,11 +32,12 @@ type tool struct {
 	// newInput returns a pointer to decode into.
 	newInput func() any
 
-	choiceFields []string
-	descriptor   string // whole, for a tool that is the same for everyone
-	reference    string // the JSON that can stand for it
-	descriptorOf func(input *plan.Plan, fixed map[string]any) string
-	annotations  *rewrite.Annotations
+	choiceFields   []string
+	descriptor     string   // whole, for a tool that is the same for everyone
+	reference      string   // the JSON that can stand for it
+	descriptorHead string   // all that comes before the input's schema
+	schemas        sync.Map // by which fields are fixed
+	annotations    *rewrite.Annotations
 
 	// For Handle.
 	encoding json.Options

@@ -46,7 +46,7 @@ func (m *MCP) forward(c echo.Context, t *tool, s *submission) error {
 	values := input.(map[string]any)
 	toJSON := t.JSON || s.beside && s.encoding == asJSON
 	toQuery := r.Method == http.MethodGet || !toJSON && (s.encoding == noBody || r.Method == http.MethodDelete && s.encoding == asJSON)
-	query, form := pagefields.New(s.ownQuery, s.controls), pagefields.New(s.own, s.controls)
+	query, form := pagefields.New(s.ownQuery, s.own, s.controls)
 	members := map[string]json.RawMessage{}
 	maps.Copy(members, s.ownJSON)
 	var problems []plan.Problem

@@ -6,6 +6,7 @@ import (
 	"html"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -53,23 +54,37 @@ func (m *MCP) prepareMarkup(t *tool) {
 		description := cmp.Or(f.Description, f.Title, plan.Words(f.Name))
 		t.annotations.Params[f.Wire] = attributes([]plan.Pair{{Name: "toolparamdescription", Value: description}})
 	}
-	head := strings.TrimSuffix(embedJSON(descriptor), "}")
-	t.descriptorOf = func(input *plan.Plan, fixed map[string]any) string {
-		tail := "}"
-		if len(fixed) > 0 {
-			input, tail = withoutFixed(input, fixed), `,"fixed":`+embedJSON(fixed)+"}"
-		}
-		return head + `,"inputSchema":` + wire.Embed(input.Root.Schema()) + tail
-	}
-	t.descriptor = t.descriptorOf(t.input, nil)
+	t.descriptorHead = strings.TrimSuffix(embedJSON(descriptor), "}") + `,"inputSchema":`
+	t.descriptor = string(t.appendDescriptor(nil, t.input, nil))
 	t.reference = m.descriptors.add(t.Name, t.descriptor)
 }
 
-func withoutFixed(input *plan.Plan, fixed map[string]any) *plan.Plan {
-	return input.Without(func(f *plan.Field) bool {
-		_, isFixed := fixed[f.Name]
-		return isFixed
-	})
+func (t *tool) appendDescriptor(out []byte, input *plan.Plan, fixed map[string]any) []byte {
+	out = append(append(out, t.descriptorHead...), t.schemaWithout(input, fixed)...)
+	if len(fixed) > 0 {
+		out = append(append(out, `,"fixed":`...), embedJSON(fixed)...)
+	}
+	return append(out, '}')
+}
+
+// schemaWithout prints a schema once for each set of fixed names, unless it holds a visitor's choices.
+func (t *tool) schemaWithout(input *plan.Plan, fixed map[string]any) string {
+	isFixed := func(f *plan.Field) bool {
+		_, is := fixed[f.Name]
+		return is
+	}
+	var key []byte
+	for _, f := range input.Root.Fields {
+		key = strconv.AppendBool(key, isFixed(f))
+	}
+	if schema, ok := t.schemas.Load(string(key)); ok && input == t.input {
+		return schema.(string)
+	}
+	schema := wire.Embed(input.Without(isFixed).Root.Schema())
+	if input == t.input {
+		t.schemas.Store(string(key), schema)
+	}
+	return schema
 }
 
 func (t *tool) formAttributes() []plan.Pair {
@@ -123,7 +138,7 @@ func (p *page) appendTools(out []byte, member string, tools []*tool, byID bool) 
 		switch {
 		case t.Choices != nil || len(o.fixed) > 0:
 			input, _ := p.inputOf(t) // withheld has seen it succeed
-			out = append(out, t.descriptorOf(input, o.fixed)...)
+			out = t.appendDescriptor(out, input, o.fixed)
 		case byID:
 			out = append(out, t.reference...)
 		default:

@@ -82,7 +82,7 @@ func (k *markup) begin(m *MCP, c echo.Context, start []byte, inspected bool) boo
 	if k.page = &k.own; m.pages.choices || c.Get(pageKey) != nil {
 		k.page = m.pageOf(c)
 	} else {
-		k.own.m, k.own.c, k.own.listed = m, c, m.pages.on(c.Path())
+		k.own = page{m: m, c: c, listed: m.pages.on(c.Path())}
 	}
 	k.fragment, k.always = isFragment(r, start), inspected || m.config.Polyfill != ""
 	k.found, k.intro, k.byID = k.found[:0], nil, isNavigation(r) && k.personal()

@@ -49,6 +49,36 @@ func TestPagesWhenOfferHide(t *testing.T) {
 	verdict(t, a.call("add", "POST /add", `{"sku":"a"}`, "User", "u"), "ok")
 }
 
+func TestEachPageHasItsOwnFixedValues(t *testing.T) {
+	a := newApp(webmcp.Config{})
+	a.add(webmcp.Tool{})
+	a.GET("/:field/:value", func(c echo.Context) error {
+		a.mcp.Offer(c, "add", map[string]any{c.Param("field"): c.Param("value")})
+		return page("")(c)
+	})
+	const (
+		onlyQty = `{"qty":{"type":"integer","description":"Bags","default":1,"minimum":1,"maximum":20}},"additionalProperties":false}`
+		onlySKU = `{"sku":{"type":"string","description":"Product \"id\"","maxLength":40}},"required":["sku"],"additionalProperties":false}`
+	)
+	contains(t, a.send("GET /sku/1", "").Body.String(), onlyQty+`,"fixed":{"sku":"1"}`)
+	contains(t, a.send("GET /qty/2", "").Body.String(), onlySKU+`,"fixed":{"qty":"2"}`)
+	contains(t, a.send("GET /sku/3", "").Body.String(), onlyQty+`,"fixed":{"sku":"3"}`)
+}
+
+func TestChoicesOfNumbers(t *testing.T) {
+	a := newApp(webmcp.Config{})
+	a.add(webmcp.Tool{Pages: []string{"/"}, Choices: map[string]func(echo.Context) ([]webmcp.Choice, error){
+		"qty": func(echo.Context) ([]webmcp.Choice, error) {
+			return []webmcp.Choice{{Value: "12", Label: "A dozen"}, {Value: "02"}, {Value: "6"}}, nil
+		},
+	}})
+	a.GET("/", page(""))
+	contains(t, a.send("GET /", "").Body.String(), `"enum":[12,2,6],"$comment":"12 is \"A dozen\""`)
+	for qty, want := range map[string]string{"12": "ok", "2": "ok", "6.0": "ok", "1": "invalid_input"} {
+		verdict(t, a.call("add", "POST /add", `{"sku":"a","qty":`+qty+`}`), want)
+	}
+}
+
 func TestChoices(t *testing.T) {
 	a := newApp(webmcp.Config{})
 	a.Use(auth)
@@ -61,7 +91,8 @@ func TestChoices(t *testing.T) {
 		},
 	}})
 	a.GET("/", page(""))
-	contains(t, a.send("GET /", "", "User", "u").Body.String(), `"enum":["u-1"]`, "NOT <b>")
+	contains(t, a.send("GET /", "", "User", "u").Body.String(), `"enum":["u-1"],"$comment":"\"u-1\" is \"\u003cb\u003e\""`, "NOT <b>")
+	contains(t, a.send("GET /", "", "User", "w").Body.String(), `"enum":["w-1"]`, "NOT u-1")
 	contains(t, a.send("GET /", "").Body.String(), "NOT webmcp")
 	verdict(t, a.call("add", "POST /add", `{"sku":"u-1"}`, "User", "u"), "ok")
 	verdict(t, a.call("add", "POST /add", `{"sku":"u-1"}`, "User", "w"), "invalid_input")

@@ -35,10 +35,11 @@ func (out *markup) field(f *instance, c *control) error {
 		if c.Default == "" {
 			out.raw(`<option value=""></option>`)
 		}
-		for _, o := range options(c.Enum) {
-			option := attributes{{Name: "value", Value: o.Name}}
-			option.setIf(slices.Contains(c.values, o.Name), "selected", "")
-			out.element("option", option, o.Value)
+		a = make(attributes, 0, 2)
+		for _, o := range options(c.Enum, c.values) {
+			a = append(a[:0], plan.Pair{Name: "value", Value: o.value})
+			a.setIf(o.chosen, "selected", "")
+			out.element("option", a, o.label)
 		}
 		out.raw("</select>")
 	case "textarea":
@@ -61,16 +62,28 @@ func (out *markup) field(f *instance, c *control) error {
 	return nil
 }
 
-// options returns each value with its label.
-func options(e *plan.Enum) (pairs []plan.Pair) {
+type option struct {
+	value, label string
+	chosen       bool
+}
+
+func options(e *plan.Enum, chosen []string) []option {
+	chosen = slices.Sorted(slices.Values(chosen))
+	list := make([]option, 0, len(e.Values))
 	for i, literal := range e.Values {
-		if values := plan.FormValues(literal); len(values) == 1 && i < len(e.Labels) {
-			pairs = append(pairs, plan.Pair{Name: values[0], Value: e.Labels[i]})
-		} else if len(values) == 1 {
-			pairs = append(pairs, plan.Pair{Name: values[0], Value: plan.Capital(strings.ReplaceAll(values[0], "_", " "))})
+		values := plan.FormValues(literal)
+		if len(values) != 1 {
+			continue
 		}
+		o := option{value: values[0]}
+		if _, o.chosen = slices.BinarySearch(chosen, o.value); i < len(e.Labels) {
+			o.label = e.Labels[i]
+		} else {
+			o.label = plan.Capital(strings.ReplaceAll(o.value, "_", " "))
+		}
+		list = append(list, o)
 	}
-	return pairs
+	return list
 }
 
 func (out *markup) fieldset(f *instance, c *control) (err error) {
@@ -98,13 +111,13 @@ func (out *markup) fieldset(f *instance, c *control) (err error) {
 		if c.kind == "checkbox" {
 			choices = c.Items.Enum
 		}
-		for _, o := range options(choices) {
-			input := attributes{{Name: "type", Value: c.kind}, {Name: "name", Value: c.name}, {Name: "value", Value: o.Name}}
-			input.setIf(slices.Contains(c.values, o.Name), "checked", "")
+		for _, o := range options(choices, c.values) {
+			input := attributes{{Name: "type", Value: c.kind}, {Name: "name", Value: c.name}, {Name: "value", Value: o.value}}
+			input.setIf(o.chosen, "checked", "")
 			input.setIf(c.kind == "radio" && c.mustFill(), "required", "")
 			out.raw("<label>")
 			out.open("input", c.finish(input))
-			out.element("span", nil, o.Value)
+			out.element("span", nil, o.label)
 			out.raw("</label>")
 		}
 	}

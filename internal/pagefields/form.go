@@ -18,11 +18,11 @@ type Form struct {
 	controls []wire.Control
 }
 
-// New starts from the form's fields and the runtime's list of its controls, if it sent one.
-func New(pairs []plan.Pair, controls string) *Form {
-	f := &Form{Pairs: slices.Clone(pairs)}
-	_ = json.Unmarshal([]byte(controls), &f.controls) // without it, values are written the plain way
-	return f
+// New starts from the page's own fields and the runtime's list of the form's controls, if it sent one.
+func New(ownQuery, ownBody []plan.Pair, controlsJSON string) (query, body *Form) {
+	var controls []wire.Control
+	_ = json.Unmarshal([]byte(controlsJSON), &controls) // without it, values are written the plain way
+	return &Form{slices.Clone(ownQuery), controls}, &Form{slices.Clone(ownBody), controls}
 }
 
 func (f *Form) find(name, kind string) (values []string) {

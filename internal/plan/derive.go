@@ -98,8 +98,10 @@ func (p *Plan) ForEdit() *Plan {
 
 // Literal returns the JSON for a value written as in a form.
 func (n *Node) Literal(value string) string {
-	if literal, ok := numberLiteral(value + "e0"); ok && n.Is(Number) {
-		return strings.TrimSuffix(literal, "e0")
+	if n.Is(Number) {
+		if literal, ok := numberLiteral(value + "e0"); ok {
+			return strings.TrimSuffix(literal, "e0")
+		}
 	}
 	return Quote(value)
 }
@@ -116,11 +118,8 @@ func (p *Plan) WithChoices(name string, values, labels []string) *Plan {
 			n.Items, n = &items, &items
 		}
 		literals := make([]string, len(values))
-		var legend []string
 		for i, v := range values {
-			if literals[i] = n.Literal(v); labels[i] != v {
-				legend = append(legend, literals[i]+" is "+Quote(Clip(labels[i], 60)))
-			}
+			literals[i] = n.Literal(v)
 		}
 		if n.Types&Null != 0 {
 			literals = append(literals, "null")
@@ -129,9 +128,6 @@ func (p *Plan) WithChoices(name string, values, labels []string) *Plan {
 		n.Enum.Labels = labels
 		if f.Default != "" && f.Check(f.Default) != nil {
 			f.Required, f.Default, f.defaults = true, "", nil
-		}
-		if legend != nil {
-			n.annotations = append(slices.Clip(n.annotations), `"$comment":`+Quote(strings.Join(legend, ", ")))
 		}
 		return true
 	})

@@ -17,12 +17,13 @@ type Enum struct {
 }
 
 func newEnum(values []string) *Enum {
-	e := &Enum{Values: values, others: map[string]bool{}}
-	for _, v := range values {
-		if tape := tokenize(v); tape[0].kind == '"' {
-			e.words = append(e.words, tape[0].text)
+	e := &Enum{Values: values, words: make([]string, 0, len(values)), others: map[string]bool{}}
+	var key []byte
+	for tape := tokenize("[" + strings.Join(values, ",") + "]")[1:]; len(tape) > 1; {
+		if tape[0].kind == '"' {
+			e.words, tape = append(e.words, tape[0].text), tape[1:]
 		} else {
-			key, _ := appendKey(nil, tape)
+			key, tape = appendKey(key[:0], tape)
 			e.others[string(key)] = true
 		}
 	}

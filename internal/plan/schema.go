@@ -41,6 +41,8 @@ func (n *Node) Schema() string {
 	add(n.Description != "", "description", Quote(n.Description))
 	if n.Enum != nil {
 		add(true, "enum", "["+strings.Join(n.Enum.Values, ",")+"]")
+		legend := n.legend()
+		add(legend != "", "$comment", Quote(legend))
 	}
 	add(n.Default != "", "default", n.Default)
 	bound := func(keyword string, x *Decimal) {
@@ -80,4 +82,15 @@ func (n *Node) Schema() string {
 		add(true, "additionalProperties", n.Extra.Schema())
 	}
 	return "{" + strings.Join(append(parts, n.annotations...), ",") + "}"
+}
+
+// legend tells the agent the labels that differ from their values.
+func (n *Node) legend() string {
+	var entries []string
+	for i, label := range n.Enum.Labels {
+		if literal := n.Enum.Values[i]; n.Literal(label) != literal {
+			entries = append(entries, literal+" is "+Quote(Clip(label, 60)))
+		}
+	}
+	return strings.Join(entries, ", ")
 }

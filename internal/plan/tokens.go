@@ -129,7 +129,7 @@ func syntaxMessage(err error) string {
 func tokenize(data string) []token {
 	var d Decoder
 	d.readJSON([]byte(data))
-	var tape []token
+	tape := make([]token, 0, 2+strings.Count(data, ","))
 	for !d.ended() && !d.stopped {
 		tape = append(tape, d.read())
 	}

@@ -34,6 +34,10 @@ func showForm(tool string) echo.HandlerFunc {
 	}
 }
 
+func choose(field string, choices []webmcp.Choice) map[string]func(echo.Context) ([]webmcp.Choice, error) {
+	return map[string]func(echo.Context) ([]webmcp.Choice, error){field: func(echo.Context) ([]webmcp.Choice, error) { return choices, nil }}
+}
+
 func withChoices(n int) *echo.Echo {
 	type input struct {
 		Project string `json:"project"`
@@ -43,11 +47,23 @@ func withChoices(n int) *echo.Echo {
 		choices[i] = webmcp.Choice{Value: fmt.Sprint("p-", i*7919%n), Label: fmt.Sprint("Project ", i)}
 	}
 	e, mcp := newApp()
-	webmcp.Handle(mcp, e, "POST /", webmcp.Tool{Name: "t", Description: "d", Choices: map[string]func(echo.Context) ([]webmcp.Choice, error){
-		"project": func(echo.Context) ([]webmcp.Choice, error) { return choices, nil },
-	}}, doNothing[input], nil)
+	webmcp.Handle(mcp, e, "POST /", webmcp.Tool{Name: "t", Description: "d", Choices: choose("project", choices)}, doNothing[input], nil)
 	e.GET("/", showForm("t"))
 	return e
+}
+
+func ticked(n int) func() {
+	type input struct {
+		IDs []int `json:"id,omitempty"`
+	}
+	choices := make([]webmcp.Choice, n)
+	for i := range choices {
+		choices[i].Value = strconv.Itoa(i)
+	}
+	e, mcp := newApp()
+	webmcp.Handle(mcp, e, "GET /", webmcp.Tool{Name: "t", Description: "d", Choices: choose("id", choices)}, doNothing[input],
+		func(c echo.Context, _ none) error { return showForm("t")(c) })
+	return exchange(e, "GET", "/?"+strings.ReplaceAll(repeated("id=%d", n), ",", "&"), "", `value="9" checked`)
 }
 
 func withFixedValues(n int) func() {
@@ -92,6 +108,7 @@ func growth() {
 	tenfold("a call checked against so many Choices", 20, func(n int) func() {
 		return runtimeCall(withChoices(n), "POST", "t", `{"project":"p-7"}`, `"ok"`)
 	})
+	tenfold("a form with so many ticked boxes", 10, ticked)
 	tenfold("a page that offers so many tools with a fixed value", 1, withFixedValues)
 	tenfold("a person's multipart form with a file of so many KB", 8, upload)
 	tenfold("an exposed call from a form with so many fields of its own", 20, besideOwnFields)
