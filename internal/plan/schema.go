@@ -9,7 +9,7 @@ import (
 
 // Quote returns s as a JSON string.
 func Quote(s string) string {
-	quoted, _ := jsontext.AppendQuote(nil, s) // invalid UTF-8 is replaced
+	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(s)+2), s) // invalid UTF-8 is replaced
 	return string(quoted)
 }
 

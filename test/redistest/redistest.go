@@ -3,6 +3,7 @@ package redistest
 
 import (
 	"context"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -28,7 +29,7 @@ func Start(t testing.TB) *Server {
 
 // Client returns a new connection pool.
 func (s *Server) Client() *redis.Client {
-	client := redis.NewClient(&redis.Options{Network: "unix", Addr: filepath.Join(s.dir, "r.sock"), DialerRetries: 1})
+	client := redis.NewClient(&redis.Options{Network: "unix", Addr: s.socket(), DialerRetries: 1})
 	s.t.Cleanup(func() { _ = client.Close() })
 	return client
 }
@@ -46,14 +47,22 @@ func (s *Server) Kill() {
 func (s *Server) Restart() {
 	s.t.Helper()
 	s.Kill()
-	cmd := exec.Command("redis-server", "--port", "0", "--unixsocket", filepath.Join(s.dir, "r.sock"), "--dir", s.dir, "--appendonly", "yes", "--save", "")
+	cmd := exec.Command("redis-server", "--port", "0", "--unixsocket", s.socket(), "--dir", s.dir, "--appendonly", "yes", "--save", "")
 	if err := cmd.Start(); err != nil {
 		s.t.Fatalf("these tests need redis-server; run make test: %v", err)
 	}
 	s.cmd = cmd
-	for deadline := time.Now().Add(10 * time.Second); s.Client().Ping(context.Background()).Err() != nil; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(10 * time.Second); !s.answers(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			s.t.Fatal("redis-server did not start")
 		}
 	}
 }
+
+// answers looks for the socket first, because the client logs each dial that fails.
+func (s *Server) answers() bool {
+	_, err := os.Stat(s.socket())
+	return err == nil && s.Client().Ping(context.Background()).Err() == nil
+}
+
+func (s *Server) socket() string { return filepath.Join(s.dir, "r.sock") }
