@@ -60,12 +60,17 @@ func (m *MCP) prepareMarkup(t *tool) {
 }
 
 func (t *tool) appendDescriptor(out []byte, input *plan.Plan, fixed map[string]any) []byte {
-	out = append(append(out, t.descriptorHead...), t.schemaWithout(input, fixed)...)
-	if len(fixed) > 0 {
+	out = append(out, t.descriptorHead...)
+	if len(fixed) == 0 {
+		out = append(out, embedSchema(input)...)
+	} else {
+		out = append(out, t.schemaWithout(input, fixed)...)
 		out = append(append(out, `,"fixed":`...), embedJSON(fixed)...)
 	}
 	return append(out, '}')
 }
+
+func embedSchema(input *plan.Plan) string { return wire.Embed(input.Root.Schema()) }
 
 // schemaWithout prints a schema once for each set of fixed names, unless it holds a visitor's choices.
 func (t *tool) schemaWithout(input *plan.Plan, fixed map[string]any) string {
@@ -73,18 +78,19 @@ func (t *tool) schemaWithout(input *plan.Plan, fixed map[string]any) string {
 		_, is := fixed[f.Name]
 		return is
 	}
+	if input != t.input {
+		return embedSchema(input.Without(isFixed))
+	}
 	var key []byte
 	for _, f := range input.Root.Fields {
 		key = strconv.AppendBool(key, isFixed(f))
 	}
-	if schema, ok := t.schemas.Load(string(key)); ok && input == t.input {
-		return schema.(string)
-	}
-	schema := wire.Embed(input.Without(isFixed).Root.Schema())
-	if input == t.input {
+	schema, ok := t.schemas.Load(string(key))
+	if !ok {
+		schema = embedSchema(input.Without(isFixed))
 		t.schemas.Store(string(key), schema)
 	}
-	return schema
+	return schema.(string)
 }
 
 func (t *tool) formAttributes() []plan.Pair {

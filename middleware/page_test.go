@@ -65,6 +65,22 @@ func TestEachPageHasItsOwnFixedValues(t *testing.T) {
 	contains(t, a.send("GET /sku/3", "").Body.String(), onlyQty+`,"fixed":{"sku":"3"}`)
 }
 
+func TestChoicesBesideFixedValuesAreNotShared(t *testing.T) {
+	a := newApp(webmcp.Config{})
+	a.add(webmcp.Tool{Choices: map[string]func(echo.Context) ([]webmcp.Choice, error){
+		"sku": func(c echo.Context) ([]webmcp.Choice, error) {
+			return []webmcp.Choice{{Value: c.Request().Header.Get("User")}}, nil
+		},
+	}})
+	a.GET("/", func(c echo.Context) error {
+		a.mcp.Offer(c, "add", map[string]any{"qty": 2})
+		return page("")(c)
+	})
+	for _, user := range []string{"u", "w"} {
+		contains(t, a.send("GET /", "", "User", user).Body.String(), `"enum":["`+user+`"]`, `"fixed":{"qty":2}`, `NOT "maximum":20`)
+	}
+}
+
 func TestChoicesOfNumbers(t *testing.T) {
 	a := newApp(webmcp.Config{})
 	a.add(webmcp.Tool{Pages: []string{"/"}, Choices: map[string]func(echo.Context) ([]webmcp.Choice, error){

@@ -35,11 +35,11 @@ func (out *markup) field(f *instance, c *control) error {
 		if c.Default == "" {
 			out.raw(`<option value=""></option>`)
 		}
-		a = make(attributes, 0, 2)
+		item := make(attributes, 0, 2)
 		for _, o := range options(c.Enum, c.values) {
-			a = append(a[:0], plan.Pair{Name: "value", Value: o.value})
-			a.setIf(o.chosen, "selected", "")
-			out.element("option", a, o.label)
+			item = append(item[:0], plan.Pair{Name: "value", Value: o.value})
+			item.setIf(o.chosen, "selected", "")
+			out.element("option", item, o.label)
 		}
 		out.raw("</select>")
 	case "textarea":

@@ -63,7 +63,7 @@ func ticked(n int) func() {
 	e, mcp := newApp()
 	webmcp.Handle(mcp, e, "GET /", webmcp.Tool{Name: "t", Description: "d", Choices: choose("id", choices)}, doNothing[input],
 		func(c echo.Context, _ none) error { return showForm("t")(c) })
-	return exchange(e, "GET", "/?"+strings.ReplaceAll(repeated("id=%d", n), ",", "&"), "", `value="9" checked`)
+	return exchange(e, "GET", "/?"+repeated("id=%d", "&", n), "", `value="9" checked`)
 }
 
 func withFixedValues(n int) func() {
@@ -98,8 +98,8 @@ func besideOwnFields(n int) func() {
 	e, mcp := newApp()
 	e.POST("/", func(c echo.Context) error { return c.HTML(http.StatusOK, `<p class="ok">Saved`) })
 	mcp.Expose("POST /", webmcp.Tool{Name: "t", Description: "d", Input: toolkit.For[signup](), Success: ".ok"})
-	own := strings.ReplaceAll(repeated("own%d=x", n), ",", "&")
-	controls := url.QueryEscape("[" + repeated(`["own%d","option","x"]`, n) + `,["name","",""],["email","",""]]`)
+	own := repeated("own%d=x", "&", n)
+	controls := url.QueryEscape("[" + repeated(`["own%d","option","x"]`, ",", n) + `,["name","",""],["email","",""]]`)
 	return runtimeCall(e, "POST", "t", signupJSON, `"status":"ok"`, own, "_webmcp_controls="+controls)
 }
 

@@ -10,12 +10,12 @@ import (
 	"github.com/echo-webmcp/echo-webmcp/toolkit"
 )
 
-func repeated(format string, n int) string {
+func repeated(format, separator string, n int) string {
 	items := make([]string, n)
 	for i := range items {
 		items[i] = fmt.Sprintf(format, i)
 	}
-	return strings.Join(items, ",")
+	return strings.Join(items, separator)
 }
 
 func refusals() {
@@ -30,7 +30,7 @@ func refusals() {
 			{"1e9999999", `{"qty":1e9999999}`},
 			{"a 10 MB body of unknown length", `{"any":"` + strings.Repeat("x", 10<<20) + `"}`},
 			{"9,000 levels", `{"any":` + strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + `}`},
-			{"80,000 unknown keys", "{" + repeated(`"k%d":1`, 80_000) + "}"},
+			{"80,000 unknown keys", "{" + repeated(`"k%d":1`, ",", 80_000) + "}"},
 			{"1 MB of empty items", `{"any":[` + strings.Repeat("{},", 340_000) + `{}]}`},
 		} {
 			contenders = append(contenders, contender{c[0], func() {
@@ -46,7 +46,7 @@ func refusals() {
 	race("Validating unique objects", func() (contenders []contender) {
 		contract := must(toolkit.Parse([]byte(`{"uniqueItems":true}`)))
 		for _, n := range []int{1000, 10_000} {
-			input := []byte("[" + repeated(`{"a":%d,"b":"x"}`, n) + "]")
+			input := []byte("[" + repeated(`{"a":%d,"b":"x"}`, ",", n) + "]")
 			contenders = append(contenders, contender{fmt.Sprint(n), func() { check(contract.Validate(input)) }})
 		}
 		return contenders
